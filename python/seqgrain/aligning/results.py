@@ -1,0 +1,195 @@
+"""One alignment, and a batch of them."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from html import escape
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native
+from .._tables import Floats, Integers, Tabular, frozen
+from ..data.aligned import AlignedPairs
+from ..data.sequences import Texts, text_at
+from ..errors import SeqgrainError
+
+_SPANS = "target_start", "target_end", "query_start", "query_end"
+_LINE = 60
+
+
+@dataclass(frozen=True, repr=False)
+class Alignment:
+    """An alignment of `target[target_start:target_end]` with `query[query_start:query_end]`.
+
+    The CIGAR uses =, X, I and D, with the target as the reference. `optimal` is True when no
+    alignment can score more. Without traceback, only `score` and `optimal` are known.
+    """
+
+    _hit: tuple[float, bool, str, int, int, int, int, int, int]
+    _target: str | bytes = field(compare=False)
+    _query: str | bytes = field(compare=False)
+    _traced: bool
+
+    @property
+    def score(self) -> float:
+        return self._hit[0]
+
+    @property
+    def optimal(self) -> bool:
+        return self._hit[1]
+
+    @property
+    def cigar(self) -> str:
+        _require_traceback(self._traced)
+        return self._hit[2]
+
+    def _number(self, index: int) -> int:
+        _require_traceback(self._traced)
+        return self._hit[3:][index]
+
+    @property
+    def target_start(self) -> int:
+        return self._number(0)
+
+    @property
+    def target_end(self) -> int:
+        return self._number(1)
+
+    @property
+    def query_start(self) -> int:
+        return self._number(2)
+
+    @property
+    def query_end(self) -> int:
+        return self._number(3)
+
+    @property
+    def identity(self) -> float:
+        """Matches over all columns, gaps included."""
+        return self._number(4) / max(self._number(5), 1)
+
+    @property
+    def rows(self) -> tuple[str, str]:
+        """The aligned parts in upper case, with gaps."""
+        target, query = self._target[self.target_start :], self._query[self.query_start :]
+        return _native.gapped_rows(self.cigar, target, query)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _native.TABLE_HEADER[2 : 10 if self._traced else 4]}
+
+    def __repr__(self) -> str:
+        cigar = self._hit[2] if len(self._hit[2]) <= 40 else self._hit[2][:37] + "..."
+        parts = [f"score={self.score:.10g}", *[f"cigar={cigar!r}"] * self._traced]
+        return f"<{type(self).__name__}: {', '.join(parts)}, optimal={self.optimal}>"
+
+    def __str__(self) -> str:
+        """The rows, sixty columns to a line, with positions counted from 1."""
+        if not self._traced:
+            return repr(self)
+        proof = "" if self.optimal else ", not proven optimal"
+        lines = [f"score {self.score:.10g}, identity {self.identity:.1%}{proof}"]
+        runs = re.findall(r"(\d+)(.)", self.cigar)
+        marks = "".join({"=": "|", "X": "."}.get(op, " ") * int(length) for length, op in runs)
+        rows, done = self.rows, [self.target_start, self.query_start]
+        digits = len(str(max(self.target_end, self.query_end)))
+        for start in range(0, len(marks), _LINE):
+            lines.append("")
+            for side, name in enumerate(("target", "query ")):
+                part = rows[side][start : start + _LINE]
+                first, done[side] = done[side] + 1, done[side] + len(part) - part.count("-")
+                lines.append(f"{name} {first:{digits}} {part} {done[side]}")
+            lines.insert(-1, (" " * (digits + 8) + marks[start : start + _LINE]).rstrip())
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        lines = str(self).splitlines()
+        return "<pre>" + escape("\n".join(lines[:81] + ["..."] * (len(lines) > 81))) + "</pre>"
+
+
+@dataclass(frozen=True, repr=False)
+class PosteriorAlignment(Alignment):
+    """The alignment with the most pairs expected to be right.
+
+    Attributes:
+        confidence: For each column, the probability that its letters pair or, in a gap, that
+            its letter pairs with nothing.
+        log_odds: In bits, that the sequences are related, summed over all alignments.
+    """
+
+    confidence: Floats = field(compare=False)
+    log_odds: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignments(Sequence[Alignment], Tabular):
+    """The alignments of a batch, by column. Indexing makes one `Alignment`."""
+
+    _hits: _native.Hits
+    _sides: tuple[Texts, Texts]
+    _traced: bool
+
+    def __len__(self) -> int:
+        return len(self._hits)
+
+    @overload
+    def __getitem__(self, index: int) -> Alignment: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Alignment]: ...
+    def __getitem__(self, index: int | slice) -> Alignment | list[Alignment]:
+        if isinstance(index, slice):
+            return [self[at] for at in range(len(self))[index]]
+        at = range(len(self))[operator.index(index)]
+        target, query = (text_at(side, at) for side in self._sides)
+        return Alignment(self._hits.hit(at), target, query, self._traced)
+
+    def __repr__(self) -> str:
+        return f"<Alignments: {len(self):,} pairs, {self.optimal.sum():,} proven optimal>"
+
+    @cached_property
+    def scores(self) -> Floats:
+        return frozen(self._hits.scores())
+
+    @cached_property
+    def optimal(self) -> NDArray[np.bool_]:
+        return frozen(self._hits.optimal(), bool)
+
+    @cached_property
+    def cigars(self) -> list[str]:
+        _require_traceback(self._traced)
+        return self._hits.cigars()
+
+    @cached_property
+    def _numbers(self) -> Integers:
+        _require_traceback(self._traced)
+        return frozen(self._hits.numbers().reshape(-1, 6), np.int64)
+
+    @property
+    def coordinates(self) -> Integers:
+        """For each pair: the target's start and end, then the query's."""
+        return self._numbers[:, :4]
+
+    @property
+    def identities(self) -> Floats:
+        return frozen(self._numbers[:, 4] / np.maximum(self._numbers[:, 5], 1))
+
+    def to_pairs(self) -> AlignedPairs:
+        """The gapped rows, to count or to save."""
+        return AlignedPairs.from_rows(hit.rows for hit in self)
+
+    def to_dict(self) -> dict[str, Any]:
+        columns: dict[str, Any] = {"score": self.scores, "optimal": self.optimal}
+        if self._traced:
+            columns |= dict(zip(_SPANS, self.coordinates.T, strict=True))
+            columns |= {"identity": self.identities, "cigar": self.cigars}
+        return columns
+
+
+def _require_traceback(traced: bool) -> None:
+    if not traced:
+        raise SeqgrainError("only scores were computed; align with traceback=True")

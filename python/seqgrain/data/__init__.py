@@ -1,0 +1,1 @@
+"""Sequences and alignments: reading them, holding them and simulating them."""

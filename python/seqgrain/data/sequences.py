@@ -1,0 +1,135 @@
+"""Unaligned sequences."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from .. import _native
+from .._output import PathLike
+from .._tables import NOTEBOOK_ROWS, Integers, Tabular, as_html
+from ..errors import SeqgrainError
+from .streaming import ALL, BATCH_BYTES, batches, paths_in, start
+
+Texts = tuple[str | bytes, ...] | _native.Records
+# A path, a list of Path objects, Sequences, or any iterable of str, bytes, Seq or SeqRecord.
+SequenceSource = PathLike | Iterable[Any]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sequences(Sequence[str], Tabular):
+    """Sequences in one buffer. Indexing gives upper-case str; slices and index arrays select."""
+
+    _records: _native.Records
+
+    @classmethod
+    def from_strings(cls, sequences: Iterable[Any], names: Iterable[str] = ()) -> Sequences:
+        texts, names = _native.plain_texts(tuple(sequences)), list(names)
+        if names and len(names) != len(texts):
+            raise SeqgrainError(f"{len(names)} names for {len(texts)} sequences")
+        return cls(_native.Records.of(texts, names))
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | np.ndarray[Any, Any]) -> Sequences: ...
+    def __getitem__(self, index: Any) -> str | Sequences:
+        if isinstance(index, int | np.integer):
+            return self._records.text(range(len(self))[operator.index(index)])
+        if isinstance(index, slice):
+            return Sequences(self._records.select(np.arange(*index.indices(len(self)))))
+        return Sequences(self._records.select(np.arange(len(self))[index]))
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._records.text, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequences) and self.to_dict() == other.to_dict()
+
+    def __repr__(self) -> str:
+        return f"<Sequences: {len(self):,} with {self._records.letters:,} letters>"
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The first word of each header, or numbers from 1 where there are no headers."""
+        return self._records.names() or [str(number + 1) for number in range(len(self))]
+
+    @cached_property
+    def headers(self) -> list[str]:
+        return self._records.headers() or self.names
+
+    @property
+    def lengths(self) -> Integers:
+        return self._records.lengths()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.names, "sequence": list(self)}
+
+    def _repr_html_(self) -> str:
+        return as_html(self[:NOTEBOOK_ROWS].to_dict(), rows=len(self))
+
+
+def open_sequences(path: PathLike, overlap: int | None = None) -> _native.SequenceReader:
+    return start(lambda: _native.SequenceReader(path, overlap))()
+
+
+def stream_sequences(
+    path: PathLike, threads: int | None, overlap: int | None = None, size: int = BATCH_BYTES
+) -> Iterator[_native.Records]:
+    """With `overlap`, a long FASTA record comes in pieces that share that many letters."""
+    reader = open_sequences(path, overlap)
+    return batches(lambda: reader.read(size, ALL), threads)
+
+
+def read_sequences(source: SequenceSource) -> Sequences:
+    """Reads FASTA or FASTQ, plain or compressed, from a path, a list of Paths or `-`."""
+    if isinstance(source, Sequences):
+        return source
+    if paths := paths_in(source):
+        parts = [part for path in paths for part in stream_sequences(path, 1)]
+        return Sequences(parts[0] if len(parts) == 1 else _native.Records.join(parts))
+    return Sequences(_native.Records.of(texts_of(source), []))
+
+
+def texts_of(source: SequenceSource) -> Texts:
+    """A source as native calls take it. Strings in memory are not copied."""
+    if isinstance(source, Sequences) or paths_in(source):
+        return read_sequences(source)._records
+    if not isinstance(source, Iterable):
+        raise TypeError(f"expected a path or sequences, not {type(source).__name__}")
+    return _native.plain_texts((source,) if is_one_sequence(source) else tuple(source))
+
+
+def is_one_sequence(source: object) -> bool:
+    if isinstance(source, str | bytes | bytearray):
+        return True
+    return any(kind.__name__ in ("Seq", "MutableSeq", "SeqRecord") for kind in type(source).__mro__)
+
+
+def paired_texts(targets: Any, queries: Any) -> tuple[Texts, Texts]:
+    """Two collections of one size, or a bare sequence on either side to serve every pair."""
+    bare = [is_one_sequence(side) for side in (targets, queries)]
+    first, second = (
+        _native.plain_texts((side,)) if is_bare else texts_of(side)
+        for side, is_bare in zip((targets, queries), bare, strict=True)
+    )
+    if len(first) != len(second) and not any(bare):
+        raise SeqgrainError(
+            f"unequal numbers of sequences: {len(first)} targets and {len(second)} queries; "
+            "to use one sequence in every pair, pass it bare, not in a list"
+        )
+    return first, second
+
+
+def text_at(texts: Texts, index: int) -> str | bytes:
+    """The sequence of a pair, from either side of `paired_texts`."""
+    index = min(index, len(texts) - 1)
+    return texts[index] if isinstance(texts, tuple) else texts.text(index)

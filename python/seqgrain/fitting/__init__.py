@@ -1,0 +1,1 @@
+"""From counts of aligned letters to a chosen scoring matrix."""

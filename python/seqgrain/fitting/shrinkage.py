@@ -1,0 +1,40 @@
+"""Pulls a protein fit towards BLOSUM62, as far as held-out data asks."""
+
+import numpy as np
+
+from .._tables import Floats
+from .counts import SubstitutionCounts
+from .standards import Fitter, held_out, lead, standard, unit_sizes
+
+PRIOR = "BLOSUM62"
+# BLOSUM62 is published in half bits.
+PRIOR_BITS = 0.5
+_WEIGHTS = np.linspace(0, 1, 21)
+
+
+def blend(scores: Floats, weight: float) -> Floats:
+    return (1 - weight) * scores + weight * PRIOR_BITS * standard(PRIOR)._core
+
+
+def blend_gaps(costs: tuple[float, float], weight: float) -> tuple[float, float]:
+    prior = standard(PRIOR)
+    return (
+        (1 - weight) * costs[0] + weight * PRIOR_BITS * prior.gap_open,
+        (1 - weight) * costs[1] + weight * PRIOR_BITS * prior.gap_extend,
+    )
+
+
+def choose_weight(counts: SubstitutionCounts, fit: Fitter) -> float:
+    """The most weight on the prior that predicts within a standard error of the best."""
+    units = counts.unit_tables
+    units = units[units.any((1, 2))]
+    if len(units) < 2:
+        return 1.0
+
+    def blends(train: Floats) -> list[Floats]:
+        scores = fit(train)
+        return [blend(scores, weight) for weight in _WEIGHTS]
+
+    bits, sizes = held_out(units, blends), unit_sizes(units)
+    leads = [lead(bits[:, bits.sum(0).argmax()], column, sizes) for column in bits.T]
+    return float(max(weight for weight, (gain, error) in zip(_WEIGHTS, leads, strict=True) if gain <= error))

@@ -1,0 +1,164 @@
+"""Learns a matrix from unaligned pairs, by expectation-maximisation on a pair HMM."""
+
+from __future__ import annotations
+
+import math
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import _native
+from .._tables import Floats
+from .._work import Progress, workers
+from ..data import alphabets
+from ..data.aligned import AlignedPairs, stream_alignments
+from ..data.sequences import Sequences, Texts, is_one_sequence, paired_texts, text_at
+from ..data.streaming import paths_in
+from ..errors import SeqgrainError, whole_number
+from ..matrices.matrix import ScoringMatrix
+from . import shrinkage
+from .classes import fit_matrix
+from .counts import SAMPLE_BYTES, SubstitutionCounts, describe_source
+from .evidence import Method
+from .partition import Cells, cells_of
+from .result import MatrixFit, Training
+
+# Large corpora converge first on a sample of about this many letters.
+WARM_UP_LETTERS = 300_000
+# The counts have settled when each moves less than this share of its own noise, or 0.1%.
+TOLERANCE = 0.1
+
+
+@dataclass(frozen=True)
+class _State:
+    """The parameters that the iterations learn."""
+
+    joint: Floats
+    opens: Floats
+    extends: Floats
+    overhang: float
+
+    def native(self, codes: int, reach: int) -> tuple[list[float], list[float], list[float], float, int]:
+        shares, odds = (self.joint.sum(0) + self.joint.sum(1)) / 2, np.ones((codes, codes))
+        odds[: len(shares), : len(shares)] = self.joint / np.outer(shares, shares)
+        return odds.ravel().tolist(), self.opens.tolist(), self.extends.tolist(), self.overhang, reach
+
+
+def _first_guess(letters: str) -> ScoringMatrix:
+    """In bits, and lenient enough to find distant pairs."""
+    if letters == alphabets.PROTEIN:
+        return ScoringMatrix(letters, shrinkage.blend(np.zeros((20, 20)), 1), *shrinkage.blend_gaps((0, 0), 1))
+    if letters == alphabets.DNA:
+        return ScoringMatrix(letters, -2.5 + 4 * np.eye(4) + 1.5 * np.roll(np.eye(4), 2, 0), 6, 1.5)
+    match = round(2 * math.log2(0.7 * len(letters))) / 2
+    return ScoringMatrix(letters, (match + 2) * np.eye(len(letters)) - 2, 6, 1.5)
+
+
+def _maximise(start: _State, counts: SubstitutionCounts, cells: Cells, ends: tuple[float, float]) -> _State:
+    """The first guess stays in as a weak prior, which keeps tiny corpora finite."""
+    table = cells.symmetrised(counts.table) + start.joint * start.joint.size / 2
+    gaps = np.array([counts._extra("insertions"), counts._extra("deletions")])
+    letters = np.array([counts._extra("inserted"), counts._extra("deleted")])
+    opens = np.minimum((gaps + 10 * start.opens) / (counts.gaps.openings + 10), 0.2)
+    extends = np.minimum((letters - gaps + start.extends) / (letters + 1), 0.99)
+    flush, total = ends
+    return _State(table / table.sum(), opens, extends, min(max(1 - (flush + 0.5) / (total + 1), 1e-6), 0.999))
+
+
+def _settled(counts: Floats, before: Floats) -> bool:
+    return bool((np.abs(counts - before) <= np.maximum(TOLERANCE * np.sqrt(counts + 1), 0.001 * counts)).all())
+
+
+def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
+    """Each family's first half paired with its second, so that no sequence counts twice."""
+    if paths := paths_in(source):
+        parts = [part for path in paths for part in stream_alignments(path, 1, unaligned=True, **options)]
+        source = AlignedPairs(_native.Blocks.join(parts))
+    elif not isinstance(source, AlignedPairs | Sequences):
+        source = list(source)
+        source = Sequences.from_strings(source) if all(map(is_one_sequence, source)) else AlignedPairs.from_rows(source)
+    if isinstance(source, Sequences):
+        rows, depths = source._records, [len(source)]
+    else:
+        rows, depths = source._blocks.ungapped(None), source._blocks.depths().tolist()
+    pairs = [
+        (end - depth + row, end - depth // 2 + row)
+        for depth, end in zip(depths, np.cumsum(depths).tolist(), strict=True)
+        for row in range(depth // 2)
+    ]
+    if not pairs:
+        raise SeqgrainError("training needs a pair: give two files, or one with two sequences or more")
+    first, second = np.array(pairs).T
+    return rows.select(first), rows.select(second)
+
+
+def train_matrix(
+    targets: Any,
+    queries: Any = None,
+    criterion: str = "bic",
+    *,
+    alphabet: str | None = None,
+    symmetry: str = "symmetric",
+    max_iterations: int = 100,
+    threads: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> MatrixFit:
+    """Learns scores and gap costs from unaligned pairs, then chooses classes as `fit_matrix` does.
+
+    Give targets and their queries (each a path or a collection, or a bare sequence to
+    serve every pair), or a single source: homologues, or alignments to realign.
+    Overhanging ends and unrelated pairs are left out, and `fit.training` says so.
+    `options` are the other keywords of `fit_matrix` and of `read_alignments`.
+    """
+    whole_number("max_iterations", max_iterations, 1)
+    reading = {name: options.pop(name) for name in ("species", "pairs", "reference", "primary_only") if name in options}
+    Method(criterion, **{name: value for name, value in options.items() if name != "shrink"})
+    if queries is None:
+        sides = _pairs_within(targets, reading)
+    else:
+        sides = paired_texts(*(Path(side) if isinstance(side, str) and _is_path(side) else side for side in (targets, queries)))
+    pairs = max(map(len, sides)) if min(map(len, sides)) else 0
+    texts = (text_at(side, index)[:10_000] for index in range(min(pairs, 50)) for side in sides)
+    sample = b"".join(text.encode() if isinstance(text, str) else text for text in texts)
+    letters = alphabets.resolve(alphabet) if alphabet else alphabets.guess(sample[:SAMPLE_BYTES])
+    guess, cells = _first_guess(letters), cells_of(letters, symmetry)
+    with Progress(progress, "pairing", "pairs", pairs) as tell:
+        guides = _native.Guides(sides, guess._scoring, letters == alphabets.DNA, workers(threads, tell))
+    indices, kept, trimmed, flipped = np.array(guides.facts, dtype=np.int64).reshape(-1, 4).T
+
+    odds = np.exp2(guess._core)
+    start = state = _State(odds / odds.sum(), np.full(2, 0.02), np.full(2, 0.4), 0.2)
+    step = max(1, min(int(kept.sum()) // WARM_UP_LETTERS, len(kept) // 50))
+    reach, before, converged = 10 if letters == alphabets.DNA else 32, None, False
+    with Progress(progress, "training", "iterations") as tell:
+        for iteration in range(1, max_iterations + 1):
+            step = 1 if iteration == max_iterations else step
+            model = state.native(len(guess._coded[0]), reach)
+            tallies, related, flush = guides.expect(model, len(letters), step, workers(threads))
+            counts = SubstitutionCounts._from_native(letters, tallies)
+            state = _maximise(start, counts, cells, (flush, 2 * related.sum()))
+            settled = before is not None and _settled(counts._totals, before)
+            if converged := settled and step == 1:
+                break
+            before, step = (None, 1) if settled else (counts._totals, step)
+            tell(1)
+
+    used = related > 0.5
+    place = describe_source(targets if queries is None else None)
+    if not used.any():
+        raise SeqgrainError(f"{place}no usable columns: none of the {pairs:,} pairs looks related")
+    paired = 2 * (counts.columns + counts.ambiguous_columns) + counts.gap_columns
+    overhang = max(0, round((kept * related).sum() - paired)) + int(trimmed[used].sum())
+    unrelated = tuple(np.setdiff1d(np.arange(pairs), indices[used]).tolist())
+    training = Training(converged, iteration, pairs, unrelated, int(flipped[used].sum()), overhang)
+    fit = fit_matrix(counts, criterion, symmetry=symmetry, threads=threads, **options)
+    return replace(fit, training=training, source=place[:-2])
+
+
+def _is_path(text: str) -> bool:
+    """A str names a file unless it is nothing but letters and no such file exists."""
+    return not text.isalpha() or os.path.exists(text)

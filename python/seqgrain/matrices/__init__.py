@@ -1,0 +1,1 @@
+"""Scoring matrices, their files and their exports."""

@@ -1,0 +1,162 @@
+"""Matrices for other tools, which mostly want small integers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._tables import Floats
+from ..data.alphabets import DNA, PROTEIN
+from ..errors import SeqgrainError, one_of
+from .boundaries import margins
+from .scores import Scores
+
+
+@dataclass(frozen=True)
+class _Tool:
+    # The range in which the best score is sought. Whole scores up to its top are kept as they are.
+    best_score: tuple[float, float]
+    max_open: float = np.inf
+    max_extend: float = np.inf
+    # Whether a gap of k costs a + b k, with a at least 0 and b at least 1.
+    existence: bool = True
+
+
+_TOOLS = {
+    "ncbi": _Tool((3, 100), existence=False),
+    "emboss": _Tool((1, 100), max_open=100, max_extend=10, existence=False),
+    "parasail": _Tool((3, 30)),
+    "last": _Tool((3, 30)),
+    "lastz": _Tool((85, 115)),
+    "minimap2": _Tool((1, 6), max_open=60),
+}
+FILE_FORMATS = ("ncbi", "emboss", "parasail", "last", "lastz")
+
+
+@dataclass(frozen=True)
+class Export:
+    """A matrix rounded for another tool, and what the rounding lost.
+
+    Attributes:
+        matrix: The whole numbers that the tool gets, with gap costs in our convention.
+        scale: What the original was multiplied by.
+        max_error: The most that a score or gap cost moved, in the original's units.
+        merged: How many distinct scores became equal to another. Equal ones always stay equal.
+        crossed: How many choices between substitutions and gaps changed.
+        text: The file or, for minimap2, the options.
+    """
+
+    format: str
+    matrix: Scores
+    scale: float
+    max_error: float
+    merged: int
+    crossed: int
+    text: str = ""
+
+    @property
+    def loss(self) -> str:
+        return (
+            f"scaled by {self.scale:.6g}; rounding moved a score by at most {self.max_error:.3g}, "
+            f"merged {self.merged} scores and crossed {self.crossed} substitution-gap boundaries"
+        )
+
+    def __repr__(self) -> str:
+        return f"<Export for {self.format}: {self.loss}>"
+
+
+def export(matrix: Scores, format: str) -> Export:
+    tool = _TOOLS[one_of("format", format, _TOOLS)]
+    if tool.existence and matrix.gap_open < matrix.gap_extend:
+        raise SeqgrainError(f"{format} cannot open a gap for less than it costs to extend one")
+    wanted = _three_scores(matrix) if format == "minimap2" else matrix
+    scale, rounded = _best_rounding(wanted, tool)
+    losses = _losses(matrix, rounded._core, rounded.gap_open, rounded.gap_extend, scale)
+    found = Export(format, rounded, scale, losses[2], losses[1], losses[0])
+    return Export(**vars(found) | {"text": _options(rounded) if format == "minimap2" else _file(found)})
+
+
+def _three_scores(matrix: Scores) -> Scores:
+    """The nearest matrix with one match, one transition and one transversion."""
+    if matrix._letters != DNA:
+        raise SeqgrainError("minimap2 aligns nucleotides only")
+    kinds = np.array([[0, 2, 1, 2], [2, 0, 2, 1], [1, 2, 0, 2], [2, 1, 2, 0]])
+    means = np.array([matrix._core[kinds == kind].mean() for kind in range(3)])
+    return Scores(DNA, means[kinds], matrix.gap_open, matrix.gap_extend)
+
+
+def _losses(matrix: Scores, core: Floats, opening: float, extending: float, scale: float) -> tuple[int, int, float]:
+    """The boundaries crossed, the scores merged and the greatest error."""
+    sides = np.sign(margins(matrix._core, matrix.gap_open)) != np.sign(margins(core, opening))
+    merged = len(np.unique(matrix._core)) - len(np.unique(core))
+    before = np.append(matrix._core, [matrix.gap_open, matrix.gap_extend])
+    error = np.abs(np.append(core, [opening, extending]) / scale - before).max()
+    return int(sides.sum()), max(merged, 0), float(error)
+
+
+def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
+    """The scale that crosses fewest boundaries, then merges fewest scores, then errs least."""
+    size = matrix._core.max() if matrix._core.max() > 0 else np.abs(matrix._core).max() or 1.0
+    low, high = (score / size for score in tool.best_score)
+    gaps = np.array([matrix.gap_open, matrix.gap_extend])
+    with np.errstate(divide="ignore"):
+        limit = (np.array([tool.max_open, tool.max_extend]) / gaps).min()
+    low, high = min(low, limit / 2), min(high, limit)
+    whole = np.arange(np.ceil(low), np.floor(high) + 1)[:50]
+    as_it_is = [1.0] if matrix.decimals == 0 and limit >= 1 and size <= 127 and tool.best_score[0] < 50 else []
+
+    def rounding(scale: float) -> tuple[Floats, float, float]:
+        extending = max(np.rint(gaps[1] * scale), float(tool.existence))
+        opening = max(np.rint(gaps[0] * scale), extending * tool.existence)
+        return np.rint(matrix._core * scale), opening, extending
+
+    def badness(scale: float) -> tuple[int, int, float]:
+        crossed, merged, error = _losses(matrix, *rounding(scale), scale)
+        return crossed, merged, round(error / size, 9)
+
+    scale = float(min([*as_it_is, *whole, *np.geomspace(low, high, 400)], key=badness))
+    return scale, Scores(matrix.alphabet, np.rint(matrix.scores * scale) + 0.0, *rounding(scale)[1:])
+
+
+def labelled(matrix: Scores, *, star: bool) -> tuple[str, Floats]:
+    """The letters with every ambiguity code, and their scores. `*` is the catch-all, and last."""
+    letters = "".join(spelling[0] for spelling in matrix._coded[0])
+    table = matrix._coded[1]
+    if "*" not in letters:
+        letters, table = letters + "*", np.pad(table, (0, 1), constant_values=table.min())
+    order = [index for index, letter in enumerate(letters) if letter != "*"]
+    order += [letters.index("*")] * star
+    return "".join(letters[index] for index in order), table[np.ix_(order, order)]
+
+
+def _file(found: Export) -> str:
+    matrix = found.matrix
+    opening, extending = int(matrix.gap_open), int(matrix.gap_extend)
+    lines = [f"# seqgrain export, version 1: {found.loss}"]
+    if found.format == "last":
+        lines.append(f"#last -a {opening - extending} -b {extending}")
+    elif found.format == "lastz":
+        if matrix._letters == PROTEIN:
+            raise SeqgrainError("LASTZ aligns nucleotides only")
+        lines += [f"gap_open_penalty = {opening - extending}", f"gap_extend_penalty = {extending}"]
+    else:
+        lines.append(f"# gap_open {opening} gap_extend {extending}")
+    letters, table = labelled(matrix, star=found.format != "lastz")
+    width = 1 + max(len(f"{score:.0f}") for score in table.flat)
+    lines.append(" " + "".join(letter.rjust(width) for letter in letters))
+    for letter, row in zip(letters, table, strict=True):
+        lines.append(letter + "".join(f"{score:{width}.0f}" for score in row))
+    return "\n".join(lines) + "\n"
+
+
+def _options(matrix: Scores) -> str:
+    """Both of minimap2's gap costs are set alike, which leaves one affine cost."""
+    existence, extension = int(matrix.gap_open - matrix.gap_extend), int(matrix.gap_extend)
+    match, transversion, transition = (int(abs(matrix["A", letter])) for letter in "ACG")
+    if matrix["A", "G"] > 0 or matrix["A", "C"] > 0:
+        raise SeqgrainError("minimap2 cannot reward a mismatch")
+    return (
+        f"-A {match} -B {transversion} -b {transition} -O {existence},{existence} "
+        f"-E {extension},{extension} --score-N {max(0, -int(matrix['N', 'N']))}"
+    )

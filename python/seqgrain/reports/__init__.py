@@ -1,0 +1,1 @@
+"""Pictures and pages. Results import these on demand, for `plot` and `report`."""

@@ -1,0 +1,1 @@
+"""k-mers, Markov chains and the strands of reads."""

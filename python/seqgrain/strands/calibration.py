@@ -1,0 +1,86 @@
+"""Held-out reads, and honest probabilities from overconfident odds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import _native
+from .._tables import Floats, Integers
+from .._work import checked_seed, workers
+from ..data.sequences import Sequences, SequenceSource, read_sequences
+from ..data.alphabets import DNA, guess
+from ..errors import SeqgrainError, real_number
+
+SURE_BITS = math.log2(99)
+# The share of held-out calls at 99% confidence that may be wrong. It is under 1% because the
+# held-out genes are a sample, and new data differs from them.
+SURE_ERROR = 0.004
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Odds in bits are divided by `temperature`, and beyond `knee` grow only logarithmically,
+    since a long read repeats the model's mistakes as well as its evidence."""
+
+    temperature: float = 10.0
+    knee: float = 8.0
+
+    def __post_init__(self) -> None:
+        real_number("temperature", self.temperature, 1e-3)
+        real_number("knee", self.knee, 1e-3)
+
+    def __call__(self, log_odds: Floats) -> Floats:
+        size = self.knee * np.arcsinh(np.abs(log_odds) / (self.temperature * self.knee))
+        return np.asarray(np.copysign(size, log_odds))
+
+    @classmethod
+    def fit(cls, log_odds: Floats, families: int) -> Calibration:
+        """From the odds of held-out sense reads, cut from this many independent families."""
+        if not log_odds.any():
+            return cls()
+        # A thousand quantiles stand for all the reads.
+        sample = np.quantile(log_odds, (np.arange(1000) + 0.5) / 1000)
+        doubt = 1 / (10 * families + 2)
+
+        def loss(calibration: Calibration) -> float:
+            bits = calibration(sample)
+            return float((np.logaddexp2(0, -bits) + doubt * bits).sum())
+
+        temperatures = np.geomspace(1, 300, 60).tolist()
+        best = min((cls(t, knee) for t in temperatures for knee in (2.0, 3.0, 5.0, 8.0, 16.0)), key=loss)
+        while True:
+            sure = log_odds[np.abs(best(log_odds)) >= SURE_BITS]
+            if (sure < 0).sum() <= SURE_ERROR * len(sure):
+                return best
+            best = cls(best.temperature * 1.05, best.knee)
+
+
+def training_sequences(source: SequenceSource) -> Sequences:
+    sequences = read_sequences(source)
+    if not sequences._records.letters or guess(sequences._records.sample(1 << 16)) != DNA:
+        raise SeqgrainError("training needs nucleotide sequences, and these are empty or look like proteins")
+    return sequences
+
+
+def family_ranks(sequences: Sequences, groups: Sequence[Hashable] | None, seed: int, threads: int | None) -> Integers:
+    """For each sequence, its family's place in a seeded random order.
+
+    Without labels, a family is sequences that share much of their text, as isoforms do.
+    """
+    labels = _native.families(sequences._records, workers(threads)) if groups is None else groups
+    if len(labels) != len(sequences):
+        raise SeqgrainError(f"{len(labels)} group labels for {len(sequences)} sequences")
+    numbers: dict[Hashable, int] = {}
+    families = [numbers.setdefault(label, len(numbers)) for label in labels]
+    keys = np.random.PCG64(checked_seed(seed)).random_raw(len(numbers))
+    return np.argsort(keys)[families].astype(np.int64)
+
+
+def imitation_reads(sequences: Sequences, rates: list[float], seed: int) -> _native.Records:
+    """Windows of 300 to 500 letters, the length of an EST."""
+    count = min(30_000, max(200, 12 * len(sequences), sequences._records.letters // 200))
+    return _native.windows(sequences._records, count, (300, 500), rates, seed)

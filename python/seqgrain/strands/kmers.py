@@ -1,0 +1,134 @@
+"""Dense counts of nucleotide words."""
+
+from __future__ import annotations
+
+import itertools
+import numbers
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial, reduce
+from operator import add
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native
+from .._output import PathLike, writing
+from .._tables import NOTEBOOK_ROWS, Tabular, as_html, frozen
+from .._work import Progress, spread, workers
+from ..data.alphabets import DNA
+from ..data.sequences import SequenceSource, Texts, stream_sequences, texts_of
+from ..data.streaming import paths_in
+from ..errors import SeqgrainError, whole_number
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_DIGITS = str.maketrans("ACGTUacgtu", "0123301233")
+_ROWS_AT_A_TIME = 1 << 20
+
+
+def word_index(word: str) -> int:
+    """A word's place in lexicographic order."""
+    if not set(word.upper()) <= set("ACGTU"):
+        raise SeqgrainError(f"{word!r} has a letter other than A, C, G, T and U")
+    return int("0" + word.translate(_DIGITS), 4)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KmerCounts(Tabular):
+    """The count of every k-mer, in lexicographic order. `a + b` merges counts.
+
+    If `canonical`, a k-mer and its reverse complement are counted together, under the lesser.
+    Looking up either gives that count.
+    """
+
+    k: int
+    counts: NDArray[np.uint64]
+    canonical: bool = False
+
+    def __getitem__(self, word: str) -> int:
+        if len(word) != self.k:
+            raise SeqgrainError(f"{word!r} is not a {self.k}-mer")
+        other = 4**self.k - 1 - word_index(word[::-1])
+        return int(self.counts[min(word_index(word), other) if self.canonical else word_index(word)])
+
+    def __add__(self, other: KmerCounts) -> KmerCounts:
+        if not isinstance(other, KmerCounts):
+            return NotImplemented
+        if (self.k, self.canonical) != (other.k, other.canonical):
+            raise SeqgrainError(f"cannot add counts of different kinds: {self!r} and {other!r}")
+        return KmerCounts(self.k, frozen(self.counts + other.counts, np.uint64), self.canonical)
+
+    def __radd__(self, other: int) -> KmerCounts:
+        return self if other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        alike = isinstance(other, KmerCounts) and self.canonical == other.canonical
+        return alike and np.array_equal(self.counts, getattr(other, "counts", ()))
+
+    def __repr__(self) -> str:
+        return f"<KmerCounts: {self.total:,} {'canonical ' * self.canonical}{self.k}-mers>"
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+    def _rows(self, seen: NDArray[np.intp]) -> dict[str, Any]:
+        digits = seen[:, None] >> 2 * np.arange(self.k)[::-1] & 3
+        words = np.frombuffer(DNA.encode(), np.uint8)[digits].view(f"S{self.k}").ravel()
+        return {"kmer": words.astype(str).tolist(), "count": self.counts[seen]}
+
+    def to_dict(self) -> dict[str, Any]:
+        """The k-mers that were seen."""
+        return self._rows(np.flatnonzero(self.counts))
+
+    def _repr_html_(self) -> str:
+        seen = np.flatnonzero(self.counts)
+        return as_html(self._rows(seen[:NOTEBOOK_ROWS]), rows=len(seen))
+
+    def save(self, path: PathLike) -> None:
+        """Writes the k-mers that were seen as a table."""
+        with writing(path) as write:
+            write(b"kmer\tcount\n")
+            for first in range(0, len(self.counts), _ROWS_AT_A_TIME):
+                write(_native.format_kmers(self.k, first, self.counts[first : first + _ROWS_AT_A_TIME]))
+
+
+def _count(parts: list[PathLike | Texts], k: int, canonical: bool, threads: int | None, progress: bool | None) -> KmerCounts:
+    counts = np.zeros(4**k, np.uint64)
+    streams: Iterable[Iterable[Texts]] = (
+        [part] if isinstance(part, _native.Records | tuple) else stream_sequences(part, threads, overlap=k - 1)
+        for part in parts
+    )
+    with Progress(progress, "counting", "letters") as tell:
+        for texts in itertools.chain.from_iterable(streams):
+            _native.add_kmers(texts, k, counts, workers(threads))
+            tell(getattr(texts, "letters", 0))
+    if canonical:
+        _native.make_canonical(k, counts, workers(threads))
+    return KmerCounts(k, frozen(counts, np.uint64), canonical)
+
+
+def count_kmers(
+    source: SequenceSource,
+    k: int,
+    canonical: bool = False,
+    *,
+    executor: Executor | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> KmerCounts:
+    """Counts every window of k letters, skipping those with a letter other than ACGTU.
+
+    Files are streamed. The table takes 8 * 4**k bytes. With an `executor`, each file is a job.
+    """
+    if isinstance(k, numbers.Integral) and k > _native.MAX_K:
+        raise SeqgrainError(
+            f"k = {k} is beyond the limit of {_native.MAX_K} for a dense table; KMC and Jellyfish count longer k-mers"
+        )
+    k = whole_number("k", k, 1, _native.MAX_K)
+    parts: list[Any] = paths_in(source) or [texts_of(source)]
+    work = partial(_count, k=k, canonical=canonical, threads=threads, progress=progress)
+    return reduce(add, spread(executor, work, [[part] for part in parts] if executor else [parts]))

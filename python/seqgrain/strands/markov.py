@@ -1,0 +1,188 @@
+"""Markov chains with pseudocounts."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native
+from .._output import PathLike
+from .._tables import Floats, Integers, frozen
+from .._work import Workers, workers
+from ..data.sequences import Sequences, SequenceSource, Texts, is_one_sequence, texts_of
+from ..errors import SeqgrainError, one_of, real_number, whole_number
+from . import files
+from .calibration import Calibration, family_ranks, imitation_reads, training_sequences
+from .kmers import KmerCounts, count_kmers, word_index
+
+# Each scheme's default pseudocount.
+SMOOTHINGS = {"add": 0.01, "replace": 0.01, "interpolate": 25.0}
+# One family in this many is held out to calibrate.
+HELD_OUT = 5
+
+
+def prior_weight(pseudocount: float, seen: float) -> float:
+    """The weight that adding a pseudocount puts on the uniform prior, in a context seen so often."""
+    added = 4 * real_number("pseudocount", pseudocount, 1e-100)
+    return added / (real_number("seen", seen, 0) + added)
+
+
+def pseudocount_for(weight: float, seen: float) -> float:
+    """The pseudocount that puts this weight on the prior: the inverse of `prior_weight`."""
+    weight = real_number("weight", weight, 0, 1 - 1e-12)
+    return real_number("seen", seen, 0) * weight / (4 * (1 - weight))
+
+
+def _smoothed(counts: NDArray[Any], pseudocount: float, smoothing: str) -> Floats:
+    """Next-letter probabilities, from counts with a row for each context."""
+    if smoothing == "replace":
+        table = np.where(counts == 0, pseudocount, counts)
+    elif smoothing == "add" or len(counts) == 1:
+        table = counts + pseudocount
+    else:
+        by_first_letter = counts.reshape(4, -1, 4)
+        lower = _smoothed(by_first_letter.sum(0), pseudocount, smoothing)
+        table = (by_first_letter + 4 * pseudocount * lower).reshape(-1, 4)
+    table /= (table[:, 0] + table[:, 1] + table[:, 2] + table[:, 3])[:, None]
+    return np.asarray(np.maximum(table, 1e-300, out=table))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MarkovChain:
+    """The chance of each letter given the `order` letters before it."""
+
+    counts: KmerCounts
+    pseudocount: float
+    smoothing: str
+    calibration: Calibration = field(default_factory=Calibration)
+
+    def __post_init__(self) -> None:
+        real_number("pseudocount", self.pseudocount, 1e-100, 1e100)
+        one_of("smoothing", self.smoothing, SMOOTHINGS)
+        if self.counts.canonical:
+            raise SeqgrainError("a chain needs forward counts: canonical ones have no strand")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.counts, self.pseudocount, self.smoothing, self.calibration)
+
+    def __repr__(self) -> str:
+        return (
+            f"<MarkovChain: order {self.order}, {self.smoothing} {self.pseudocount:g}, "
+            f"{self.counts.total:,} words, temperature {self.temperature:.3g}>"
+        )
+
+    @property
+    def order(self) -> int:
+        return self.counts.k - 1
+
+    @property
+    def temperature(self) -> float:
+        return self.calibration.temperature
+
+    @cached_property
+    def table(self) -> Floats:
+        """A row of four probabilities for each context, in lexicographic order."""
+        return frozen(_smoothed(self.counts.counts.reshape(-1, 4), self.pseudocount, self.smoothing))
+
+    def probabilities(self, context: str) -> Floats:
+        """The chances of A, C, G and T or U after a context. Only its last `order` letters count."""
+        if len(context) < self.order:
+            raise SeqgrainError(f"an order-{self.order} chain needs {self.order} letters, not {context!r}")
+        return np.array(self.table[word_index(context[len(context) - self.order :])])
+
+    def log_likelihood(self, sequences: Any, *, threads: int | None = None) -> Any:
+        """In bits: a float for one sequence, else an array.
+
+        A letter is scored if it and the `order` before it are all ACGTU.
+        """
+        bare = is_one_sequence(sequences)
+        bits, _ = self._forward.score(texts_of([sequences] if bare else sequences), workers(threads))
+        return float(bits[0]) if bare else bits
+
+    def save(self, path: PathLike) -> None:
+        counts = self.counts.counts
+        small = counts.astype(np.min_scalar_type(counts.max()))
+        header = {"pseudocount": self.pseudocount, "smoothing": self.smoothing}
+        files.save(path, "chain", small, **header, calibration=asdict(self.calibration))
+
+    @classmethod
+    def load(cls, path: PathLike) -> MarkovChain:
+        with files.opened(path) as saved:
+            return cls._restore(*saved)
+
+    @classmethod
+    def _restore(cls, kind: str, values: NDArray[Any], header: dict[str, Any]) -> MarkovChain:
+        k = values.size.bit_length() // 2
+        if kind != "chain" or values.shape != (4**k,) or values.dtype.kind != "u" or k < 1:
+            raise SeqgrainError("it holds no Markov chain")
+        counts = KmerCounts(k, frozen(values, np.uint64))
+        return cls(counts, header["pseudocount"], header["smoothing"], Calibration(**header["calibration"]))
+
+    @cached_property
+    def _forward(self) -> _native.KmerScores:
+        return _native.KmerScores(self.counts.k, np.log2(self.table).ravel(), False)
+
+    @cached_property
+    def _both_strands(self) -> _native.KmerScores:
+        return _native.KmerScores(self.counts.k, np.log2(self.table).ravel(), True)
+
+    def _evidence(self, texts: Texts, how: Workers) -> tuple[Floats, Floats, Integers]:
+        """For each read: its sequence's log-odds, its tail's, and the words scored."""
+        log_odds, words = self._both_strands.score(texts, how)
+        return log_odds, np.zeros(len(words)), words
+
+    def _calibrated(self, log_odds: Floats) -> Floats:
+        return self.calibration(log_odds)
+
+
+def with_errors(sequences: Sequences, error_rate: float, seed: int) -> Sequences:
+    rate = real_number("error_rate", error_rate, 0, 0.5)
+    return Sequences(_native.miscopies(sequences._records, rate, seed)) if rate else sequences
+
+
+def fit_markov(
+    source: SequenceSource | KmerCounts,
+    order: int | None = None,
+    pseudocount: float | None = None,
+    smoothing: str = "add",
+    *,
+    error_rate: float = 0.0,
+    groups: Sequence[Hashable] | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> MarkovChain:
+    """Fits a chain to sense sequences, and calibrates it for `orient` on a held-out fifth.
+
+    Args:
+        source: Sequences, or their forward counts, which leave nothing to calibrate on.
+        order: From 0 to 13; 6 by default.
+        pseudocount: 0.01 by default, or 25 when interpolating.
+        smoothing: "add" the pseudocount to every count; "replace" zeros by it; or "interpolate",
+            which shares four pseudocounts as the next lower order would.
+        error_rate: Train on copies with this rate of sequencing errors.
+        groups: A label for each sequence, such as its gene. A group is held out whole.
+    """
+    default = SMOOTHINGS[one_of("smoothing", smoothing, SMOOTHINGS)]
+    pseudocount = default if pseudocount is None else real_number("pseudocount", pseudocount, 1e-100, 1e100)
+    if isinstance(source, KmerCounts):
+        if order not in (None, source.k - 1) or error_rate:
+            raise SeqgrainError(f"{source.k}-mers fit only order {source.k - 1}, with no error_rate")
+        return MarkovChain(source, pseudocount, smoothing)
+    k = 1 + whole_number("order", 6 if order is None else order, 0, _native.MAX_K - 1)
+    sequences = training_sequences(source)
+    ranks = family_ranks(sequences, groups, seed, threads)
+    sequences, held = with_errors(sequences, error_rate, seed), ranks % HELD_OUT == 1
+    counts, calibration = count_kmers(sequences[~held], k, threads=threads), Calibration()
+    if held.any():
+        test = sequences[held]
+        rest = MarkovChain(counts, pseudocount, smoothing)
+        log_odds = rest._evidence(imitation_reads(test, [0.0], seed), workers(threads))[0]
+        calibration = Calibration.fit(log_odds, len(set(ranks[held].tolist())))
+        del rest
+        counts += count_kmers(test, k, threads=threads)
+    return MarkovChain(counts, pseudocount, smoothing, calibration)

@@ -1,0 +1,110 @@
+"""Calls the strand of each read."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native
+from .._output import PathLike
+from .._tables import Floats, Tabular, frozen
+from .._work import workers
+from ..data.sequences import SequenceSource, Texts, texts_of
+from ..errors import SeqgrainError, real_number
+from . import files
+from .codon import StrandModel, bundled_model
+from .markov import MarkovChain
+
+Model = MarkovChain | StrandModel
+REASONS = "", "too short", "weak evidence", "conflicting evidence"
+NUMBERS = "probability", "log_odds", "sequence_log_odds", "tail_log_odds", "pool_log_odds"
+# Two kinds of evidence conflict if they oppose each other with this many bits each.
+CONFLICT_BITS = 2.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StrandCalls(Tabular):
+    """An entry for each read in each array.
+
+    Attributes:
+        strand: +1 for sense, -1 for antisense, 0 for undecided.
+        probability: Of sense, calibrated.
+        log_odds: In bits; the sum of the evidence from the sequence, from a poly(A) tail and
+            from overlapping reads. A chain's are its raw log S/R.
+    """
+
+    strand: NDArray[np.int8]
+    probability: Floats
+    log_odds: Floats
+    sequence_log_odds: Floats
+    tail_log_odds: Floats
+    pool_log_odds: Floats
+    _reasons: NDArray[np.uint8]
+
+    def __len__(self) -> int:
+        return len(self.strand)
+
+    def __repr__(self) -> str:
+        sense, antisense, undecided = ((self.strand == strand).sum() for strand in (1, -1, 0))
+        return f"<StrandCalls: {sense:,} sense, {antisense:,} antisense, {undecided:,} undecided>"
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why each read is undecided, or "" if it is not."""
+        return [REASONS[code] for code in self._reasons.tolist()]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("strand", *NUMBERS)} | {"reason": self.reasons}
+
+
+def load_model(path: PathLike) -> Model:
+    """A saved `MarkovChain` or `StrandModel`."""
+    with files.opened(path) as saved:
+        return MarkovChain._restore(*saved) if saved[0] == "chain" else StrandModel._restore(*saved)
+
+
+def resolve_model(model: Model | PathLike | None) -> Model:
+    if isinstance(model, str | os.PathLike):
+        return load_model(model)
+    if not isinstance(model, Model | None):
+        raise SeqgrainError(f"a model is a MarkovChain, a StrandModel or a path, not {model!r}")
+    return bundled_model() if model is None else model
+
+
+def call_strands(texts: Texts, model: Model, pool: bool, confidence: float, threads: int | None) -> StrandCalls:
+    sequence, tail, words = model._evidence(texts, workers(threads))
+    heard = _native.pool_log_odds(texts, sequence + tail, workers(threads)) if pool else np.zeros(len(words))
+    log_odds = sequence + tail + heard
+    bits = model._calibrated(log_odds)
+    doubt = 1 / (1 + np.exp2(np.minimum(np.abs(bits), 1000)))
+    strand = np.sign(bits).astype(np.int8) * (1 - doubt >= confidence)
+    reasons = np.zeros(len(strand), np.uint8)
+    unsure = np.flatnonzero(strand == 0)
+    parts = np.array([sequence[unsure], tail[unsure], heard[unsure]])
+    conflict = (parts.max(0) > CONFLICT_BITS) & (parts.min(0) < -CONFLICT_BITS)
+    reasons[unsure] = np.where(words[unsure] == 0, 1, 2 + conflict)
+    numbers = np.where(bits > 0, 1 - doubt, doubt), log_odds, sequence, tail, heard
+    return StrandCalls(frozen(strand, np.int8), *map(frozen, numbers), frozen(reasons, np.uint8))
+
+
+def orient(
+    reads: SequenceSource,
+    model: Model | PathLike | None = None,
+    pool: bool = False,
+    *,
+    confidence: float = 0.9,
+    threads: int | None = None,
+) -> StrandCalls:
+    """Tells each RNA or cDNA read from its reverse complement.
+
+    Args:
+        model: A chain, a strand model or a saved one; by default the bundled model.
+        pool: Let overlapping reads share evidence. This can overrule a true antisense read.
+        confidence: A read less sure than this is undecided; 0.5 calls every read that it can.
+    """
+    confidence = real_number("confidence", confidence, 0.5, 1)
+    return call_strands(texts_of(reads), resolve_model(model), pool, confidence, threads)

@@ -1,0 +1,1 @@
+"""Simulation studies of how far a fit can be trusted."""

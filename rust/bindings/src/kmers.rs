@@ -1,0 +1,60 @@
+//! k-mer counts and scores.
+
+use crate::errors::Outcome;
+use crate::pool::Workers;
+use crate::substitutions::Floats;
+use crate::texts::Texts;
+use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
+use pyo3::prelude::*;
+use seqgrain_core::kmers;
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("MAX_K", kmers::MAX_K)?;
+    module.add_class::<KmerScores>()?;
+    module.add_function(wrap_pyfunction!(add_kmers, module)?)?;
+    module.add_function(wrap_pyfunction!(make_canonical, module)?)?;
+    module.add_function(wrap_pyfunction!(format_kmers, module)?)
+}
+
+/// Each sequence's score, and the windows that it rests on.
+pub type Sums<'py> = (Floats<'py>, Bound<'py, PyArray1<i64>>);
+
+pub fn sums<'py>(py: Python<'py>, sums: &[(f64, usize)]) -> Sums<'py> {
+    let (scores, windows) = (sums.iter().map(|sum| sum.0), sums.iter().map(|sum| sum.1 as i64));
+    (PyArray1::from_iter(py, scores), PyArray1::from_iter(py, windows))
+}
+
+#[pyfunction]
+fn add_kmers(py: Python, texts: Texts, k: usize, mut counts: PyReadwriteArray1<u64>, workers: Workers) -> Outcome<()> {
+    let (texts, counts) = (texts.slices()?, counts.as_slice_mut().map_err(PyErr::from)?);
+    workers.run(py, |monitor| kmers::count(&texts, k, counts, monitor))
+}
+
+#[pyfunction]
+fn make_canonical(py: Python, k: usize, mut counts: PyReadwriteArray1<u64>, workers: Workers) -> Outcome<()> {
+    let counts = counts.as_slice_mut().map_err(PyErr::from)?;
+    workers.run(py, |monitor| kmers::make_canonical(k, counts, monitor))
+}
+
+/// Table lines for the k-mers from number `first` on.
+#[pyfunction]
+fn format_kmers(k: usize, first: usize, counts: PyReadonlyArray1<u64>) -> PyResult<Vec<u8>> {
+    Ok(seqgrain_io::write::kmers(k, first, counts.as_slice()?))
+}
+
+#[pyclass(frozen, module = "seqgrain._native")]
+struct KmerScores(kmers::Scores);
+
+#[pymethods]
+impl KmerScores {
+    #[new]
+    fn new(py: Python, k: usize, values: PyReadonlyArray1<f64>, both_strands: bool) -> Outcome<Self> {
+        let values = values.as_slice().map_err(PyErr::from)?;
+        Workers::default().run(py, |_| Ok(Self(kmers::Scores::new(k, values, both_strands))))
+    }
+
+    fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Sums<'py>> {
+        let texts = texts.slices()?;
+        Ok(sums(py, &workers.run(py, |monitor| self.0.sum(&texts, monitor))?))
+    }
+}

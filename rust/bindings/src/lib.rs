@@ -1,0 +1,44 @@
+//! `seqgrain._native`: conversion, errors, threads and cancellation. No algorithms.
+
+mod align;
+mod blocks;
+mod errors;
+mod files;
+mod kmers;
+mod pairhmm;
+mod pool;
+mod records;
+mod strand;
+mod study;
+mod substitutions;
+mod texts;
+
+use pyo3::prelude::*;
+use seqgrain_core::simd;
+
+/// The instruction set in use, then all that this machine has.
+#[pyfunction]
+fn simd_levels() -> (&'static str, Vec<&'static str>) {
+    (simd::CHOSEN.0, simd::levels().into_iter().map(|(name, _)| name).collect())
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(simd_levels, module)?)?;
+    for register in [
+        align::register,
+        blocks::register,
+        files::register,
+        kmers::register,
+        pairhmm::register,
+        records::register,
+        strand::register,
+        study::register,
+        substitutions::register,
+        texts::register,
+    ] {
+        register(module)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! The pair hidden Markov model.
+
+use crate::align::{HitTuple, Pairs, Scoring, name_side, to_tuple};
+use crate::errors::Outcome;
+use crate::pool::Workers;
+use crate::substitutions::{Floats, tallies};
+use crate::texts::{Texts, text};
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use rayon::prelude::*;
+use seqgrain_core::Error;
+use seqgrain_core::pairhmm::{self, Guide};
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Guides>()?;
+    module.add_function(wrap_pyfunction!(decode, module)?)
+}
+
+/// The fields of `pairhmm::Model`, in order.
+#[derive(FromPyObject)]
+struct Model(Vec<f64>, [f64; 2], [f64; 2], f64, usize);
+
+impl From<Model> for pairhmm::Model {
+    fn from(Model(odds, open, extend, overhang, reach): Model) -> Self {
+        Self { odds, open, extend, overhang, reach }
+    }
+}
+
+/// The guides of the pairs that have one.
+#[pyclass(frozen, module = "seqgrain._native")]
+struct Guides {
+    guides: Vec<Guide>,
+    /// For each guide: its pair, its letters, the letters trimmed, and whether it is reversed.
+    #[pyo3(get)]
+    facts: Vec<(usize, usize, usize, bool)>,
+}
+
+#[pymethods]
+impl Guides {
+    #[new]
+    fn new(py: Python, sides: (Texts, Texts), scoring: &Scoring, nucleotides: bool, workers: Workers) -> Outcome<Self> {
+        let pairs = Pairs::new(&sides.0, &sides.1)?;
+        let found: Vec<_> = workers.run(py, |monitor| {
+            let find = |pair: usize| match Guide::find(pairs.get(pair), &scoring.0, nucleotides, monitor) {
+                Err(Error::Record { index, message }) => Err(Error::Record { index: 2 * pair + index, message }),
+                found => monitor.advance(1).and(found),
+            };
+            Ok((0..pairs.count).into_par_iter().map(find).collect())
+        })?;
+        let mut all = Self { guides: Vec::new(), facts: Vec::new() };
+        for (pair, guide) in found.into_iter().enumerate() {
+            if let Some(guide) = guide.map_err(|error| pairs.locate(error, [&sides.0, &sides.1]))? {
+                all.facts.push((pair, guide.letters(), guide.trimmed, guide.reversed));
+                all.guides.push(guide);
+            }
+        }
+        Ok(all)
+    }
+
+    /// Over every `step`th guide: the tallies, each pair's chance of being related, and the
+    /// number of flush ends.
+    fn expect<'py>(
+        &self,
+        py: Python<'py>,
+        model: Model,
+        letters: usize,
+        step: usize,
+        workers: Workers,
+    ) -> Outcome<([(usize, Floats<'py>); 2], Floats<'py>, f64)> {
+        let guides: Vec<&Guide> = self.guides.iter().step_by(step).collect();
+        let found = workers.run(py, |monitor| pairhmm::expect(&model.into(), &guides, letters, monitor))?;
+        Ok((tallies(py, found.tallies), found.related.into_pyarray(py), found.flush_ends))
+    }
+}
+
+/// The hit, each column's confidence, and the log-odds of the pair.
+#[pyfunction]
+fn decode<'py>(
+    target: &Bound<'py, PyAny>,
+    query: &Bound<'py, PyAny>,
+    scoring: &Scoring,
+    model: Model,
+) -> Outcome<(HitTuple, Floats<'py>, f64)> {
+    let (py, texts) = (target.py(), [text(target.as_borrowed())?, text(query.as_borrowed())?]);
+    let work = |monitor: &_| pairhmm::decode(&model.into(), &scoring.0, texts, monitor).map_err(name_side);
+    let found = Workers::default().run(py, work)?;
+    Ok((to_tuple(found.hit), found.confidence.into_pyarray(py), found.log_odds))
+}

@@ -1,0 +1,112 @@
+//! Sequences in one buffer.
+
+use crate::texts::Texts;
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyType};
+use seqgrain_core::Ragged;
+use std::borrow::Cow;
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Records>()
+}
+
+/// A `Ragged` as pickle takes it.
+pub type Packed<'py> = (Bound<'py, PyBytes>, Vec<usize>);
+
+pub fn pack<'py>(py: Python<'py>, ragged: &Ragged) -> Packed<'py> {
+    (PyBytes::new(py, &ragged.bytes), ragged.ends.clone())
+}
+
+pub fn unpack((bytes, ends): Packed) -> Ragged {
+    Ragged { bytes: bytes.as_bytes().to_vec(), ends }
+}
+
+#[pyclass(frozen, module = "seqgrain._native")]
+pub struct Records(pub seqgrain_io::Records);
+
+impl From<Ragged> for Records {
+    fn from(letters: Ragged) -> Self {
+        Self(seqgrain_io::Records { letters, ..Default::default() })
+    }
+}
+
+type State<'py> = ([Packed<'py>; 3], String, usize);
+
+#[pymethods]
+impl Records {
+    #[new]
+    fn new(parts: [Packed; 3], source: String, first: usize) -> Self {
+        let [letters, headers, qualities] = parts.map(unpack);
+        Self(seqgrain_io::Records { letters, headers, qualities, source, first })
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, State<'py>) {
+        let parts = [&self.0.letters, &self.0.headers, &self.0.qualities].map(|part| pack(py, part));
+        (py.get_type::<Self>(), (parts, self.0.source.clone(), self.0.first))
+    }
+
+    #[staticmethod]
+    fn of(texts: Texts, headers: Vec<String>) -> PyResult<Self> {
+        let (letters, headers) = (texts.slices()?.iter().collect(), headers.iter().collect());
+        Ok(Self(seqgrain_io::Records { letters, headers, ..Default::default() }))
+    }
+
+    /// Headers and qualities are kept if every part has them.
+    #[staticmethod]
+    fn join(parts: Vec<Bound<Self>>) -> Self {
+        let mut all = seqgrain_io::Records::default();
+        parts.iter().for_each(|part| all.append(&part.get().0));
+        for extra in [&mut all.headers, &mut all.qualities] {
+            if extra.len() != all.letters.len() {
+                *extra = Ragged::default();
+            }
+        }
+        if let Some(first) = parts.first().map(|part| &part.get().0)
+            && parts.iter().all(|part| part.get().0.source == first.source)
+        {
+            all.source.clone_from(&first.source);
+        }
+        Self(all)
+    }
+
+    fn select(&self, indices: PyReadonlyArray1<i64>) -> Self {
+        let pick = |all: &Ragged| match all.is_empty() {
+            true => Ragged::default(),
+            false => indices.as_array().iter().map(|&index| all.get(index as usize)).collect(),
+        };
+        let (letters, headers, qualities) = (pick(&self.0.letters), pick(&self.0.headers), pick(&self.0.qualities));
+        Self(seqgrain_io::Records { letters, headers, qualities, ..Default::default() })
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.letters.len()
+    }
+
+    /// In upper case.
+    fn text(&self, index: usize) -> String {
+        String::from_utf8_lossy(self.0.letters.get(index)).to_ascii_uppercase()
+    }
+
+    fn names(&self) -> Vec<Cow<'_, str>> {
+        (0..self.0.headers.len()).map(|index| String::from_utf8_lossy(self.0.name(index))).collect()
+    }
+
+    fn headers(&self) -> Vec<Cow<'_, str>> {
+        self.0.headers.iter().map(String::from_utf8_lossy).collect()
+    }
+
+    fn lengths<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        Vec::from_iter(self.0.letters.iter().map(|text| text.len() as i64)).into_pyarray(py)
+    }
+
+    #[getter]
+    fn letters(&self) -> usize {
+        self.0.letters.bytes.len()
+    }
+
+    /// The first letters of all the sequences together.
+    fn sample<'py>(&self, py: Python<'py>, size: usize) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &self.0.letters.bytes[..size.min(self.letters())])
+    }
+}

@@ -1,0 +1,239 @@
+//! The kernel for batches of nucleotides: one pair in each lane, all in one band.
+
+use super::band::Band;
+use super::cell::Recurrence;
+use super::job::{End, Job};
+use super::lanes::{Frame, Lane, MAX_LANES, splat};
+use super::traceback::{Trace, slot_bytes};
+use fearless_simd::{prelude::*, u8x32};
+
+/// The kernel takes the codes below this: A, C, G, T and N.
+pub(super) const LETTERS: u8 = 5;
+const PADDING: u8 = 8;
+const ROWS_BETWEEN_NARROWINGS: usize = 32;
+
+type Mask<S, T> = <<T as Lane>::Vector<S> as SimdBase<S>>::Mask;
+
+/// One position of every lane's sequence, as the bits of its codes.
+#[derive(Clone, Copy)]
+struct Letters<S: Simd, T: Lane> {
+    bits: [Mask<S, T>; 3],
+    padding: Mask<S, T>,
+}
+
+impl<S: Simd, T: Lane> Letters<S, T> {
+    #[inline(always)]
+    fn bit(simd: S, codes: u8x32<S>, bit: u8) -> Mask<S, T> {
+        Mask::<S, T>::from_bitmask(simd, (codes & bit).simd_eq(bit).to_bitmask())
+    }
+
+    /// Each lane's own choice of the options.
+    #[inline(always)]
+    fn pick(&self, options: &[T::Vector<S>; 5]) -> T::Vector<S> {
+        let low = self.bits[0].select(options[1], options[0]);
+        let high = self.bits[0].select(options[3], options[2]);
+        self.bits[2].select(options[4], self.bits[1].select(high, low))
+    }
+
+    #[inline(always)]
+    fn transpose<'a>(
+        simd: S,
+        sequences: impl Iterator<Item = &'a [u8]> + Clone,
+        length: usize,
+    ) -> Vec<Self> {
+        let mut letters = Vec::with_capacity(length.next_multiple_of(MAX_LANES));
+        for start in (0..length).step_by(MAX_LANES) {
+            let mut tile = [u8x32::splat(simd, PADDING); MAX_LANES];
+            for (row, codes) in tile.iter_mut().zip(sequences.clone()) {
+                match codes.get(start..).unwrap_or_default() {
+                    rest if rest.len() >= MAX_LANES => *row = u8x32::from_slice(simd, &rest[..32]),
+                    rest => row.as_mut_slice()[..rest.len()].copy_from_slice(rest),
+                }
+            }
+            for _ in 0..MAX_LANES.ilog2() {
+                let before = tile;
+                for half in 0..MAX_LANES / 2 {
+                    (tile[2 * half], tile[2 * half + 1]) =
+                        before[half].interleave(before[half + MAX_LANES / 2]);
+                }
+            }
+            for codes in tile {
+                letters.push(Self {
+                    bits: [
+                        Self::bit(simd, codes, 1),
+                        Self::bit(simd, codes, 2),
+                        Self::bit(simd, codes, 4),
+                    ],
+                    padding: Self::bit(simd, codes, PADDING),
+                });
+            }
+        }
+        letters.truncate(length);
+        letters
+    }
+
+    /// For each position, the most that the letters from there on can gain.
+    #[inline(always)]
+    fn gains_ahead(simd: S, letters: &[Self], gain: impl Fn(u8) -> f64) -> Vec<T::Vector<S>> {
+        let nothing = splat::<S, T>(simd, 0.0);
+        let (mut gains, mut ahead) = ([nothing; 5], vec![nothing; letters.len() + 1]);
+        for (slot, code) in gains.iter_mut().zip(0..) {
+            *slot = splat::<S, T>(simd, gain(code));
+        }
+        let mut sum = nothing;
+        for (slot, letters) in ahead.iter_mut().zip(letters).rev() {
+            sum += letters.padding.select(nothing, letters.pick(&gains));
+            *slot = sum;
+        }
+        ahead
+    }
+}
+
+/// Fills the band for at most one vector's worth of jobs, and finds where each ends.
+#[inline(always)]
+pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
+    simd: S,
+    frame: &Frame,
+    jobs: &[Job],
+    mut band: Band,
+    trace: &mut Trace,
+) -> [End; MAX_LANES] {
+    let (mode, scoring) = (frame.mode, frame.scoring);
+    let shortest = jobs.iter().map(|job| job.target.len()).min().unwrap_or(0);
+    let rows = jobs.iter().map(|job| job.target.len()).max().unwrap_or(0);
+    let last = jobs.iter().map(|job| job.query.len()).max().unwrap_or(0);
+    let target = Letters::<S, T>::transpose(simd, jobs.iter().map(|job| job.target), rows);
+    let query = Letters::<S, T>::transpose(simd, jobs.iter().map(|job| job.query), last);
+    let recurrence = Recurrence::<S, T>::new(simd, frame);
+    let (sentinel, shift) = (splat::<S, T>(simd, frame.sentinel), splat::<S, T>(simd, frame.shift));
+    let mut by_query_letter = [[sentinel; 5]; 5];
+    for index in 0..25 {
+        by_query_letter[index / 5][index % 5] =
+            splat::<S, T>(simd, frame.pair(index % 5, index / 5));
+    }
+    let narrows = frame.narrows && jobs[0].known.is_some() && rows > 4 * ROWS_BETWEEN_NARROWINGS;
+    let (mut target_ahead, mut query_ahead) = (Vec::new(), Vec::new());
+    if narrows {
+        let (of_target, of_query) = (&scoring.target_ceilings, &scoring.query_ceilings);
+        target_ahead = Letters::gains_ahead(simd, &target, |code| frame.gain(of_target, code));
+        query_ahead = Letters::gains_ahead(simd, &query, |code| frame.gain(of_query, code));
+    }
+
+    // For each column: its best state in the last row filled, and its deletion state in the next.
+    let mut cells = Vec::with_capacity(last + 1);
+    for column in 0..=last {
+        let edge = splat::<S, T>(simd, frame.edge(column, mode.query_start));
+        cells.push([edge, edge - recurrence.open]);
+    }
+    let mut ends = [End::new(mode); MAX_LANES];
+    let mut peak = Peak::<S, T>::new(simd, frame);
+    let slot = slot_bytes(T::Vector::<S>::LEN, LOCAL);
+    trace.restart(1, T::Vector::<S>::LEN, LOCAL);
+
+    for row in 0..=rows {
+        let inside = band.columns(row, last);
+        let (first, end) = (inside.start.max(1), inside.end);
+        if row > 0 {
+            let letters = &target[row - 1];
+            let mut scores = [sentinel; 5];
+            for (score, options) in scores.iter_mut().zip(&by_query_letter) {
+                *score = letters.pick(options);
+            }
+            let (mut diagonal, mut insertion) = (cells[first - 1][0], sentinel);
+            if inside.start == 0 {
+                cells[0][0] = splat::<S, T>(simd, frame.edge(row, mode.target_start));
+                insertion = cells[0][0] - recurrence.open;
+            }
+            if let Some(newcomer) = cells.get_mut(row + band.high as usize) {
+                newcomer[1] = sentinel;
+            }
+            let mut floor = splat::<S, T>(simd, frame.level(row + first - 2));
+            let choices = if TRACE { trace.next_row(first, end - first) } else { &mut [] };
+            let mut slots = choices.chunks_exact_mut(slot);
+            for (column, letters) in cells[first..end].iter_mut().zip(&query[first - 1..]) {
+                let choices = if TRACE { slots.next().expect("a slot a cell") } else { &mut [] };
+                let score = letters.pick(&scores);
+                let pair = Recurrence::<S, T>::pair::<TRACE, LOCAL>(diagonal, floor, score, choices);
+                let cell = recurrence.cell::<TRACE>(pair, column[1], insertion, choices);
+                (diagonal, insertion) = (column[0], cell.insertion);
+                *column = [cell.best, cell.deletion];
+                floor += shift;
+            }
+            if LOCAL {
+                let cells = cells[first..end].iter().zip(&query[first - 1..]);
+                peak.offer_row::<TRACE>(simd, frame, (row, first), letters, cells);
+            }
+        }
+        if !LOCAL && (row >= shortest || mode.target_end) {
+            for (lane, (job, end)) in jobs.iter().zip(&mut ends).enumerate() {
+                end.offer_row((job, mode), band, row, |column| {
+                    cells[column][0][lane].value() - frame.level(row + column)
+                });
+            }
+        }
+        if narrows && row % ROWS_BETWEEN_NARROWINGS == 0 && row < shortest {
+            let (mut highest, mut by_query) = (sentinel, sentinel);
+            for (column, &ahead) in cells[inside.clone()].iter().zip(&query_ahead[inside]) {
+                (highest, by_query) = (highest.max(column[0]), by_query.max(column[0] + ahead));
+            }
+            let by_target = highest + target_ahead[row];
+            let needed = jobs.iter().enumerate().map(|(lane, job)| {
+                frame.narrowed(job, by_target[lane].value(), by_query[lane].value())
+            });
+            band = band.intersection(needed.reduce(Band::union).unwrap_or(band));
+        }
+    }
+    if LOCAL {
+        for (lane, end) in ends.iter_mut().enumerate().take(jobs.len()) {
+            let (row, column) = (peak.row[lane].value(), peak.column[lane].value());
+            let score = peak.value[lane].value() - frame.zero;
+            *end = End { score, row: row as usize, column: column as usize };
+        }
+    }
+    ends
+}
+
+/// Each lane's best cell so far in a local alignment, with the shift taken off.
+struct Peak<S: Simd, T: Lane> {
+    value: T::Vector<S>,
+    row: T::Vector<S>,
+    column: T::Vector<S>,
+}
+
+impl<S: Simd, T: Lane> Peak<S, T> {
+    #[inline(always)]
+    fn new(simd: S, frame: &Frame) -> Self {
+        let origin = splat::<S, T>(simd, 0.0);
+        Self { value: splat::<S, T>(simd, frame.zero), row: origin, column: origin }
+    }
+
+    #[inline(always)]
+    fn offer_row<'a, const TRACE: bool>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        (row, first): (usize, usize),
+        target: &Letters<S, T>,
+        cells: impl Iterator<Item = (&'a [T::Vector<S>; 2], &'a Letters<S, T>)>,
+    ) where
+        T: 'a,
+    {
+        let (zero, shift) = (splat::<S, T>(simd, frame.zero), splat::<S, T>(simd, frame.shift));
+        let mut ramp = splat::<S, T>(simd, frame.shift * (row + first) as f64);
+        let mut column = splat::<S, T>(simd, first as f64);
+        let (mut value, mut found) = (self.value, self.column);
+        for (cell, query) in cells {
+            let here = query.padding.select(zero, cell[0].max(zero + ramp) - ramp);
+            if TRACE {
+                found = here.simd_gt(value).select(column, found);
+                column += T::of(1.0);
+            }
+            value = value.max(here);
+            ramp += shift;
+        }
+        let better = target.padding.select(zero, value).simd_gt(self.value);
+        self.value = better.select(value, self.value);
+        self.row = better.select(splat::<S, T>(simd, row as f64), self.row);
+        self.column = better.select(found, self.column);
+    }
+}

@@ -1,0 +1,89 @@
+//! Bands of diagonals, and the bound that proves one wide enough.
+
+use super::job::{Job, Mode};
+use super::scoring::Scoring;
+use std::ops::Range;
+
+/// The cells whose diagonal, column minus row, is in `low..=high`. A band always holds the
+/// first cell and the last.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Band {
+    pub low: isize,
+    pub high: isize,
+}
+
+impl Band {
+    pub fn around(rows: usize, columns: usize, half_width: usize) -> Self {
+        let reach = half_width.min(rows).min(columns) as isize;
+        let skew = columns as isize - rows as isize;
+        Self { low: skew.min(0) - reach, high: skew.max(0) + reach }
+    }
+
+    pub fn width(self) -> usize {
+        (self.high - self.low + 1) as usize
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
+    /// The band's part of a row whose columns are `0..=last`.
+    #[inline(always)]
+    pub fn columns(self, row: usize, last: usize) -> Range<usize> {
+        let end = (row + self.high as usize).min(last) + 1;
+        ((row as isize + self.low).max(0) as usize).min(end)..end
+    }
+
+    /// The diagonals open to a path that leaves at most this many more letters of the target,
+    /// and of the query, unpaired on its way to the last cell.
+    pub fn within_reach(skew: isize, target_letters: f64, query_letters: f64) -> Self {
+        let steps = |letters: f64| letters.min(1e15).floor().max(-1e15) as isize;
+        Self {
+            low: (skew - steps(query_letters)).min(skew).min(0),
+            high: (skew + steps(target_letters)).max(skew).max(0),
+        }
+    }
+
+    /// A band that holds every alignment that scores `score` or more.
+    ///
+    /// Charge every letter the least that it costs unpaired, and refund that to each aligned
+    /// pair. A path then scores at most the sum of either sequence's refunded ceilings, less
+    /// the charges, less one least refunded ceiling for each letter that it leaves unpaired.
+    /// To visit a diagonal `d` above both ends it must leave `d` query letters and `d - skew`
+    /// target letters unpaired, and likewise below. So the slack over `score` limits `d`.
+    pub fn proving(job: &Job, scoring: &Scoring, mode: Mode, score: f64) -> Self {
+        let (rows, columns, skew) = (job.target.len(), job.query.len(), job.skew());
+        let per_letter = scoring.open.min(scoring.extend);
+        let charge = |free: bool| if free { 0.0 } else { per_letter };
+        let target_charge = charge(mode.target_start || mode.target_end);
+        let query_charge = charge(mode.query_start || mode.query_end);
+        let refund = target_charge + query_charge;
+        // A global path beyond both ends opens a gap to get there and another to return.
+        let opens = if mode == Mode::GLOBAL { 2.0 * (scoring.open - per_letter) } else { 0.0 };
+        let charges = target_charge * rows as f64 + query_charge * columns as f64 + opens;
+        let [target_letters, query_letters] =
+            [(&scoring.target_ceilings, job.target), (&scoring.query_ceilings, job.query)].map(
+                |(ceilings, codes)| {
+                    let ceiling = ceilings.total(codes) + refund * codes.len() as f64;
+                    let rounding = 1e-12 * (rows + columns) as f64;
+                    let doubt = if scoring.integral { 0.0 } else { rounding };
+                    let size = ceiling.abs() + charges + score.abs();
+                    let slack = ceiling - charges - score + doubt * size;
+                    let forgone = ceilings.least + refund;
+                    if forgone > doubt * refund { slack / forgone } else { f64::INFINITY }
+                },
+            );
+        let from_end = Self::within_reach(skew, target_letters, query_letters);
+        let from_start =
+            Self::within_reach(skew, query_letters - skew as f64, target_letters + skew as f64);
+        from_end.intersection(from_start).intersection(Self::around(rows, columns, usize::MAX))
+    }
+}

@@ -1,0 +1,99 @@
+//! What the kernels are asked, and what they answer.
+
+use super::band::Band;
+use std::ops::Range;
+
+/// Which ends of the two sequences may stay unaligned at no cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mode {
+    /// Both sequences may be left at once, anywhere. Implies every other flag.
+    pub local: bool,
+    pub target_start: bool,
+    pub target_end: bool,
+    pub query_start: bool,
+    pub query_end: bool,
+}
+
+impl Mode {
+    pub const GLOBAL: Self = Self::free([false; 4]);
+    pub const LOCAL: Self = Self { local: true, ..Self::free([true; 4]) };
+
+    pub const fn free([target_start, target_end, query_start, query_end]: [bool; 4]) -> Self {
+        Self { local: false, target_start, target_end, query_start, query_end }
+    }
+}
+
+/// One alignment. Without traceback only `score` and `optimal` are set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hit {
+    pub score: f64,
+    pub optimal: bool,
+    pub target: Range<u32>,
+    pub query: Range<u32>,
+    pub matches: u32,
+    pub columns: u32,
+    pub cigar: String,
+}
+
+/// One pass of a kernel over one pair of encoded, non-empty sequences.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub target: &'a [u8],
+    pub query: &'a [u8],
+    pub band: Band,
+    /// The score of some real alignment. Cells that cannot equal it may be dropped.
+    pub known: Option<f64>,
+    pub traceback: bool,
+}
+
+impl Job<'_> {
+    /// The diagonal of the last cell.
+    pub fn skew(&self) -> isize {
+        self.query.len() as isize - self.target.len() as isize
+    }
+
+    pub fn length(&self) -> usize {
+        self.target.len().max(self.query.len())
+    }
+
+    /// The most cells in a row.
+    pub fn width(&self) -> usize {
+        self.band.width().min(self.query.len())
+    }
+}
+
+/// The best cell to end in. Cells are offered row by row, and the first of equals stays.
+#[derive(Clone, Copy)]
+pub(super) struct End {
+    pub score: f64,
+    pub row: usize,
+    pub column: usize,
+}
+
+impl End {
+    pub fn new(mode: Mode) -> Self {
+        Self { score: if mode.local { 0.0 } else { f64::NEG_INFINITY }, row: 0, column: 0 }
+    }
+
+    /// Offers the cells of a finished row in which a non-local alignment may end.
+    #[inline(always)]
+    pub fn offer_row(
+        &mut self,
+        (job, mode): (&Job, Mode),
+        band: Band,
+        row: usize,
+        score_at: impl Fn(usize) -> f64,
+    ) {
+        let (rows, last) = (job.target.len(), job.query.len());
+        if row == rows || (row < rows && mode.target_end) {
+            let first = if row == rows && mode.query_end { 0 } else { last };
+            let inside = band.columns(row, last);
+            for column in first.max(inside.start)..inside.end {
+                let score = score_at(column);
+                if score > self.score {
+                    *self = Self { score, row, column };
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The number types of the kernels, and how scores are held in them.
+
+use super::band::Band;
+use super::job::{Job, Mode};
+use super::scoring::{Ceilings, Scoring};
+use fearless_simd::{SimdElement, prelude::*};
+
+pub(super) trait Lane: SimdElement {
+    type Vector<S: Simd>: SimdBase<S, Element = Self>;
+    const INTEGER: bool;
+    const LOWEST: f64;
+
+    /// Integers wrap, as their vector sums do.
+    fn of(value: f64) -> Self;
+    fn value(self) -> f64;
+}
+
+macro_rules! lane {
+    ($type:ty, $vector:ident, $integer:expr, $lowest:expr, $value:ident => $convert:expr) => {
+        impl Lane for $type {
+            type Vector<S: Simd> = S::$vector;
+            const INTEGER: bool = $integer;
+            const LOWEST: f64 = $lowest;
+
+            #[inline(always)]
+            fn of($value: f64) -> Self {
+                $convert
+            }
+
+            #[inline(always)]
+            fn value(self) -> f64 {
+                self.into()
+            }
+        }
+    };
+}
+
+lane!(i16, i16s, true, i16::MIN as f64, value => value as i64 as i16);
+lane!(i32, i32s, true, i32::MIN as f64, value => value as i64 as i32);
+lane!(f64, f64s, false, f64::NEG_INFINITY, value => value);
+
+#[inline(always)]
+pub(super) fn splat<S: Simd, T: Lane>(simd: S, value: f64) -> T::Vector<S> {
+    T::Vector::<S>::splat(simd, T::of(value))
+}
+
+/// The most lanes in any vector.
+pub(super) const MAX_LANES: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Width {
+    I16,
+    I32,
+    F64,
+}
+
+impl Width {
+    /// The narrowest lanes in which no cell can overflow, for sequences up to `length`.
+    pub fn exact_for(scoring: &Scoring, mode: Mode, length: usize) -> Self {
+        let (below, above) = span(scoring, mode, length);
+        match below + above {
+            _ if !scoring.integral => Self::F64,
+            span if span <= f64::from(u16::MAX) => Self::I16,
+            span if span <= f64::from(u32::MAX) => Self::I32,
+            _ => Self::F64,
+        }
+    }
+}
+
+/// The room that shifted cells need below and above the first cell's value. A cell is no worse
+/// than its diagonal's mismatches and two gaps; the sentinel lies three more opens down.
+fn span(scoring: &Scoring, mode: Mode, length: usize) -> (f64, f64) {
+    let (refund, open) = (2.0 * scoring.extend, (scoring.open - scoring.extend).abs());
+    let padding = if mode.local { MAX_LANES as f64 * scoring.extend } else { 0.0 };
+    let bonus = (scoring.extend - scoring.open).max(0.0);
+    (
+        (-scoring.lowest - refund).max(0.0) * length as f64 + 5.0 * open + 1.0,
+        (scoring.highest.max(0.0) + refund) * length as f64 + padding + 2.0 * bonus,
+    )
+}
+
+/// How a kernel's cells stand for scores.
+///
+/// An integer cell holds `zero + score + shift * (row + column)`, where `shift` is the cost of
+/// extending a gap. Extension is then free, which saves two operations a cell and turns the
+/// scan along a row into a running maximum. Floats would lose digits, so they are not shifted.
+#[derive(Clone, Copy)]
+pub(super) struct Frame<'a> {
+    pub scoring: &'a Scoring,
+    pub mode: Mode,
+    pub zero: f64,
+    /// Below every real cell.
+    pub sentinel: f64,
+    pub shift: f64,
+    pub open: f64,
+    pub extend: f64,
+    /// Whether `narrowed` holds: it counts on gaps never gaining in the shifted frame.
+    pub narrows: bool,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new<T: Lane>(scoring: &'a Scoring, mode: Mode, length: usize) -> Self {
+        let shift = if T::INTEGER { scoring.extend } else { 0.0 };
+        let (open, extend) = (scoring.open - shift, scoring.extend - shift);
+        let zero = if T::INTEGER { T::LOWEST + span(scoring, mode, length).0 } else { 0.0 };
+        let least = scoring.target_ceilings.least.min(scoring.query_ceilings.least);
+        let narrows =
+            T::INTEGER && mode == Mode::GLOBAL && open >= 0.0 && least + 2.0 * shift > 0.0;
+        Self { scoring, mode, zero, sentinel: T::LOWEST + open.abs(), shift, open, extend, narrows }
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, target: usize, query: usize) -> f64 {
+        let last = self.scoring.size - 1;
+        self.scoring.score(target.min(last) as u8, query.min(last) as u8) + 2.0 * self.shift
+    }
+
+    /// The most that pairing a letter adds to a cell.
+    #[inline(always)]
+    pub fn gain(&self, ceilings: &Ceilings, code: u8) -> f64 {
+        ceilings.by_letter[usize::from(code)] + 2.0 * self.shift
+    }
+
+    /// The cell that scores nothing, `steps` rows and columns from the first.
+    #[inline(always)]
+    pub fn level(&self, steps: usize) -> f64 {
+        self.zero + self.shift * steps as f64
+    }
+
+    /// The cell after `steps` letters of one sequence and none of the other.
+    #[inline(always)]
+    pub fn edge(&self, steps: usize, free: bool) -> f64 {
+        self.level(steps) - if free { 0.0 } else { self.scoring.gap_cost(steps) }
+    }
+
+    /// The band still worth filling, given the highest value that any cell of the current row
+    /// could reach if the rest of the target, or of the query, all scored their ceilings.
+    pub fn narrowed(&self, job: &Job, by_target: f64, by_query: f64) -> Band {
+        let Some(known) = job.known else { return job.band };
+        let goal = known + self.level(job.target.len() + job.query.len());
+        let letters = |reach: f64, of: &Ceilings| (reach - goal) / (of.least + 2.0 * self.shift);
+        Band::within_reach(
+            job.skew(),
+            letters(by_target, &self.scoring.target_ceilings),
+            letters(by_query, &self.scoring.query_ceilings),
+        )
+    }
+}

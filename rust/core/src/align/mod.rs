@@ -1,0 +1,24 @@
+//! Pairwise alignment. Rows are the target's letters and columns the query's.
+//!
+//! `schedule` picks a band and a kernel for each pair. Both kernels, `across` (a pair in each
+//! lane) and `along` (one pair's row in the lanes), run the one recurrence in `cell`.
+
+mod across;
+mod along;
+mod band;
+mod cell;
+pub mod cigar;
+mod job;
+mod lanes;
+mod schedule;
+mod scoring;
+mod traceback;
+
+#[cfg(test)]
+mod reference;
+#[cfg(test)]
+mod tests;
+
+pub use job::{Hit, Mode};
+pub use schedule::{Aligner, MAX_CELLS, MAX_LENGTH};
+pub use scoring::Scoring;

@@ -1,0 +1,326 @@
+//! Turns pairs into kernel passes: which band, which lanes, which kernel and which thread.
+//!
+//! A pair is first probed in a narrow band. That score is a real alignment's, so it gives a
+//! band that must hold every optimal one, and the last pass fills that band.
+
+use super::band::Band;
+use super::job::{End, Hit, Job, Mode};
+use super::lanes::{Frame, Lane, Width};
+use super::scoring::Scoring;
+use super::traceback::{Trace, Walk};
+use super::{across, along};
+use crate::alphabet::UNKNOWN;
+use crate::{Error, Monitor, Ragged, Result, simd};
+use fearless_simd::{Level, dispatch, prelude::*};
+use rayon::prelude::*;
+use std::cell::RefCell;
+
+/// The most letters in a sequence.
+pub const MAX_LENGTH: usize = 10_000_000;
+/// The greatest product of a pair's lengths.
+pub const MAX_CELLS: u64 = 1_000_000_000_000;
+/// Beyond these, a pair to a lane outgrows the cache and one pair at a time is faster.
+const ACROSS_MAX_LENGTH: usize = 20_000;
+const ACROSS_MAX_CELLS: usize = 1_500_000;
+/// A proving band more than this many times as wide as the probe is worth another probe.
+const WORTH_ANOTHER_PROBE: usize = 24;
+
+thread_local!(static TRACE: RefCell<Trace> = RefCell::default());
+
+#[derive(Clone, Copy)]
+pub struct Aligner<'a> {
+    pub scoring: &'a Scoring,
+    pub mode: Mode,
+    /// A fixed half-width. Without one, the band is whatever proves the result optimal.
+    pub band: Option<usize>,
+    pub traceback: bool,
+    pub level: Level,
+}
+
+/// A pair on its way through the passes.
+struct Task<'a> {
+    job: Job<'a>,
+    index: usize,
+    width: Width,
+    /// Whether it has only the letters that the `across` kernel takes.
+    plain: bool,
+    /// The half-width of the pass to come, unless that pass is the last.
+    probe: Option<usize>,
+}
+
+impl<'a> Aligner<'a> {
+    pub fn new(scoring: &'a Scoring, mode: Mode) -> Self {
+        Self { scoring, mode, band: None, traceback: true, level: simd::level() }
+    }
+
+    /// Aligns one pair of texts on this thread. Errors index it as `align_all` does.
+    pub fn align(&self, target: &[u8], query: &[u8], monitor: &Monitor) -> Result<Hit> {
+        check_size(0, target, query)?;
+        Ok(self.align_window(&[0], |_| [target, query], monitor)?.remove(0))
+    }
+
+    /// Aligns `count` pairs of texts on the current pool. A record error's index is twice the
+    /// pair's, plus one if the fault is the query's.
+    pub fn align_all<'t>(
+        &self,
+        count: usize,
+        pair: impl Fn(usize) -> [&'t [u8]; 2] + Sync,
+        monitor: &Monitor,
+    ) -> Result<Vec<Hit>> {
+        let mut lengths = Vec::with_capacity(count);
+        for index in 0..count {
+            let [target, query] = pair(index);
+            check_size(index, target, query)?;
+            lengths.push(target.len().max(query.len()));
+        }
+        // Pairs that share a vector should be of like length. Long ones go first.
+        let mut order: Vec<usize> = (0..count).collect();
+        let (shortest, longest) = (lengths.iter().min(), lengths.iter().max());
+        let mixed = shortest.zip(longest).is_some_and(|(short, long)| *long > short * 5 / 4 + 8);
+        if mixed {
+            order.sort_unstable_by_key(|&index| (std::cmp::Reverse(lengths[index]), index));
+        }
+        let share = count.div_ceil(4 * rayon::current_num_threads()).next_multiple_of(64);
+        let (mut windows, mut rest) = (Vec::new(), &order[..]);
+        while let Some(&first) = rest.first() {
+            let size = if lengths[first] > 4000 { 1 } else { share.min(512) };
+            windows.extend(rest.split_off(..size.min(rest.len())));
+        }
+        let done: Vec<Result<Vec<Hit>>> = (windows.par_iter().with_max_len(1))
+            .map(|window| {
+                let hits = self.align_window(window, &pair, monitor)?;
+                monitor.advance(window.len()).map(|()| hits)
+            })
+            .collect();
+        let mut hits = Vec::with_capacity(count);
+        for window in done {
+            hits.append(&mut window?);
+        }
+        if mixed {
+            let sorted = std::mem::replace(&mut hits, vec![Hit::default(); count]);
+            sorted.into_iter().zip(order).for_each(|(hit, index)| hits[index] = hit);
+        }
+        Ok(hits)
+    }
+
+    fn align_window<'t>(
+        &self,
+        window: &[usize],
+        pair: impl Fn(usize) -> [&'t [u8]; 2],
+        monitor: &Monitor,
+    ) -> Result<Vec<Hit>> {
+        monitor.check()?;
+        let letters = window.iter().flat_map(|&index| pair(index)).map(<[u8]>::len).sum();
+        let mut codes =
+            Ragged { bytes: Vec::with_capacity(letters), ends: Vec::with_capacity(2 * window.len()) };
+        let mut plain = vec![true; window.len()];
+        for (&index, plain) in window.iter().zip(&mut plain) {
+            for (side, text) in pair(index).into_iter().enumerate() {
+                let highest = self.scoring.alphabet.encode(text, &mut codes.bytes);
+                if highest == UNKNOWN {
+                    let message = self.scoring.alphabet.complaint(text);
+                    return Err(Error::Record { index: 2 * index + side, message });
+                }
+                *plain &= highest < across::LETTERS && window.len() > 2;
+                codes.close();
+            }
+        }
+        let mut hits = self.align_codes(&codes, &plain, monitor)?;
+        for (hit, index) in hits.iter_mut().zip(window) {
+            hit.score = self.scoring.real(hit.score);
+            if !hit.score.is_finite() {
+                let message = "the score overflows a 64-bit float; scale the matrix down".into();
+                return Err(Error::Record { index: 2 * index, message });
+            }
+        }
+        Ok(hits)
+    }
+
+    fn align_codes(&self, codes: &Ragged, plain: &[bool], monitor: &Monitor) -> Result<Vec<Hit>> {
+        TRACE.with_borrow_mut(|trace| {
+            let mut hits = vec![Hit::default(); plain.len()];
+            let mut tasks = Vec::with_capacity(plain.len());
+            for (index, &plain) in plain.iter().enumerate() {
+                let task = self.first_pass(index, codes.get(2 * index), codes.get(2 * index + 1), plain);
+                match task.job.target.is_empty() || task.job.query.is_empty() {
+                    true => hits[index] = self.align_to_nothing(&task.job, trace),
+                    false => tasks.push(task),
+                }
+            }
+            while !tasks.is_empty() {
+                dispatch!(self.level, simd => self.run_pass(simd, &mut tasks, &mut hits, trace, monitor))?;
+                tasks.retain_mut(|task| self.plan_next(task, &mut hits[task.index]));
+            }
+            trace.trim();
+            Ok(hits)
+        })
+    }
+
+    fn align_to_nothing(&self, job: &Job, trace: &mut Trace) -> Hit {
+        let mode = self.mode;
+        let row = if mode.target_end { 0 } else { job.target.len() };
+        let column = if mode.query_end { 0 } else { job.query.len() };
+        let hit = Walk::new(End { score: 0.0, row, column }, trace).finish(trace, mode);
+        let score = -self.scoring.gap_cost(hit.columns as usize);
+        Hit { score, optimal: true, ..if self.traceback { hit } else { Hit::default() } }
+    }
+
+    fn first_pass<'t>(&self, index: usize, target: &'t [u8], query: &'t [u8], plain: bool) -> Task<'t> {
+        let (rows, columns) = (target.len(), query.len());
+        let width = Width::exact_for(self.scoring, self.mode, rows.max(columns));
+        let half_width = 4 + (0.4 * (rows.min(columns) as f32).sqrt()) as usize;
+        // A probe pays if it is much cheaper than the whole matrix. Alone, a row has a high
+        // fixed cost; with free ends the bound is weak.
+        let fixed = if plain { 8 } else { 96 };
+        let saving = if self.mode == Mode::GLOBAL { 3 } else { 5 };
+        let cost = Band::around(rows, columns, half_width).width() + fixed;
+        let probe = (self.band.is_none() && saving * cost < columns).then_some(half_width);
+        let band = Band::around(rows, columns, self.band.or(probe).unwrap_or(usize::MAX));
+        let traceback = self.traceback && probe.is_none();
+        Task { job: Job { target, query, band, known: None, traceback }, index, width, plain, probe }
+    }
+
+    /// Judges a pass, and says whether the task needs another.
+    fn plan_next(&self, task: &mut Task, hit: &mut Hit) -> bool {
+        let job = &mut task.job;
+        let Some(half_width) = task.probe else {
+            // A fixed band is optimal if it holds every better alignment; ties may lie outside.
+            let better = hit.score + f64::from(self.scoring.integral);
+            hit.optimal = self.band.is_none()
+                || job.band.holds(Band::proving(job, self.scoring, self.mode, better));
+            return false;
+        };
+        let needed = Band::proving(job, self.scoring, self.mode, hit.score);
+        if job.band.holds(needed) && !self.traceback {
+            hit.optimal = true;
+            return false;
+        }
+        let improving = job.known.is_none_or(|known| hit.score > known);
+        let again = improving && needed.width() > WORTH_ANOTHER_PROBE * job.band.width();
+        task.probe = again.then_some(4 * half_width);
+        let wider = Band::around(job.target.len(), job.query.len(), task.probe.unwrap_or(usize::MAX));
+        job.band = needed.intersection(wider);
+        job.known = Some(job.known.map_or(hit.score, |known| known.max(hit.score)));
+        job.traceback = self.traceback && !again;
+        true
+    }
+
+    /// Runs every task once, sharing vectors between those that are alike.
+    #[inline(always)]
+    fn run_pass<S: Simd>(
+        &self,
+        simd: S,
+        tasks: &mut [Task],
+        hits: &mut [Hit],
+        trace: &mut Trace,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        // A fixed band must be kept exactly, so only pairs of one skew can share it.
+        let kind = |Task { job, width, plain, .. }: &Task| {
+            let fits = job.length() <= ACROSS_MAX_LENGTH
+                && job.target.len() * job.width() <= ACROSS_MAX_CELLS;
+            let skew = if self.band.is_some() { job.skew() } else { 0 };
+            (*plain && fits, *width, job.traceback, skew)
+        };
+        if tasks.len() > 1 {
+            tasks.sort_by_cached_key(|task| {
+                let job = &task.job;
+                let size = (job.target.len() as f32 + 64.0).to_bits() >> 21;
+                let rank = if job.known.is_some() { job.band.width() as isize } else { job.skew() };
+                (kind(task), size, rank)
+            });
+        }
+        for alike in tasks.chunk_by_mut(|a, b| kind(a) == kind(b)) {
+            let (shares, width, ..) = kind(&alike[0]);
+            let run = match width {
+                Width::I16 => Self::run_alike::<S, i16>,
+                Width::I32 => Self::run_alike::<S, i32>,
+                Width::F64 => Self::run_alike::<S, f64>,
+            };
+            run(self, simd, (alike, shares), hits, trace, monitor)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn run_alike<S: Simd, T: Lane>(
+        &self,
+        simd: S,
+        (tasks, shares): (&mut [Task], bool),
+        hits: &mut [Hit],
+        trace: &mut Trace,
+        monitor: &Monitor,
+    ) -> Result<()> {
+        for group in tasks.chunks_mut(T::Vector::<S>::LEN) {
+            monitor.check()?;
+            if shares && let Some(band) = shared_band(group, T::Vector::<S>::LEN) {
+                self.run_across::<S, T>(simd, group, band, hits, trace);
+                if self.band.is_none() {
+                    group.iter_mut().for_each(|task| task.job.band = band);
+                }
+                continue;
+            }
+            for Task { job, index, .. } in group {
+                let frame = Frame::new::<T>(self.scoring, self.mode, job.length());
+                hits[*index] = simd.vectorize(
+                    #[inline(always)]
+                    || along::align::<S, T>(simd, &frame, job, trace, monitor),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_across<S: Simd, T: Lane>(
+        &self,
+        simd: S,
+        group: &[Task],
+        band: Band,
+        hits: &mut [Hit],
+        trace: &mut Trace,
+    ) {
+        let jobs: Vec<Job> = group.iter().map(|task| task.job).collect();
+        let length = jobs.iter().map(Job::length).max().unwrap_or(0);
+        let frame = &Frame::new::<T>(self.scoring, self.mode, length);
+        let ends = simd.vectorize(
+            #[inline(always)]
+            || match (jobs[0].traceback, self.mode.local) {
+                (false, false) => across::fill::<S, T, false, false>(simd, frame, &jobs, band, trace),
+                (false, true) => across::fill::<S, T, false, true>(simd, frame, &jobs, band, trace),
+                (true, false) => across::fill::<S, T, true, false>(simd, frame, &jobs, band, trace),
+                (true, true) => across::fill::<S, T, true, true>(simd, frame, &jobs, band, trace),
+            },
+        );
+        for (lane, (Task { job, index, .. }, end)) in group.iter().zip(ends).enumerate() {
+            hits[*index].score = end.score;
+            if job.traceback {
+                let mut walk = Walk::new(end, trace);
+                walk.follow(trace, (job, self.mode), |column| (column, lane));
+                hits[*index] = walk.finish(trace, self.mode);
+            }
+        }
+    }
+}
+
+/// The band that covers a group, if filling it in every lane beats taking the pairs one by one.
+/// The costs are in vectors of cells: one along a row takes two and a half times as long.
+fn shared_band(group: &[Task], lanes: usize) -> Option<Band> {
+    let jobs = || group.iter().map(|task| &task.job);
+    let band = jobs().map(|job| job.band).reduce(Band::union)?;
+    let rows = jobs().map(|job| job.target.len()).max()?;
+    let columns = jobs().map(|job| job.query.len()).max()?;
+    let apart: usize = jobs().map(|job| job.target.len() * (job.width() / lanes + 6) * 5 / 2).sum();
+    (rows * (band.width().min(columns) + 6) < apart).then_some(band)
+}
+
+fn check_size(index: usize, target: &[u8], query: &[u8]) -> Result<()> {
+    let (rows, columns) = (target.len(), query.len());
+    if rows.max(columns) <= MAX_LENGTH && rows as u64 * columns as u64 <= MAX_CELLS {
+        return Ok(());
+    }
+    let message = format!(
+        "a pair of {rows} and {columns} letters is beyond the limit of {MAX_LENGTH} letters a \
+         sequence and {MAX_CELLS:e} cells a pair; minimap2 or LAST can align whole genomes"
+    );
+    Err(Error::Record { index: 2 * index + usize::from(columns > rows), message })
+}

@@ -1,0 +1,104 @@
+//! A scoring matrix in the form that the kernels need.
+
+use crate::alphabet::Alphabet;
+
+/// Scores and gap costs, in units that make them small integers where that is possible.
+pub struct Scoring {
+    pub alphabet: Alphabet,
+    pub size: usize,
+    /// Row-major; rows are the target's letters.
+    pub table: Vec<f64>,
+    pub open: f64,
+    pub extend: f64,
+    pub(super) integral: bool,
+    pub(super) lowest: f64,
+    pub(super) highest: f64,
+    pub(super) target_ceilings: Ceilings,
+    pub(super) query_ceilings: Ceilings,
+    multiplier: f64,
+    divisor: f64,
+}
+
+/// The most that each letter of one sequence can score.
+pub(super) struct Ceilings {
+    pub by_letter: [f64; 256],
+    /// No ceiling is below this, so a letter left unpaired forgoes at least this much.
+    pub least: f64,
+    uniform: bool,
+}
+
+impl Ceilings {
+    /// Raising a ceiling keeps it valid, so rare low-scoring codes need not weaken `least`.
+    fn new(best: Vec<f64>, common: usize) -> Self {
+        let least = best[..common].iter().copied().fold(f64::INFINITY, f64::min);
+        let by_letter = std::array::from_fn(|code| best.get(code).map_or(least, |b| b.max(least)));
+        Self { by_letter, least, uniform: by_letter.iter().all(|&ceiling| ceiling == least) }
+    }
+
+    pub fn total(&self, codes: &[u8]) -> f64 {
+        if self.uniform {
+            return self.least * codes.len() as f64;
+        }
+        let mut sums = [0.0; 8];
+        for chunk in codes.chunks(8) {
+            for (sum, &code) in sums.iter_mut().zip(chunk) {
+                *sum += self.by_letter[usize::from(code)];
+            }
+        }
+        sums.iter().sum()
+    }
+}
+
+fn gcd(a: f64, b: f64) -> f64 {
+    if b == 0.0 { a } else { gcd(b, a % b) }
+}
+
+impl Scoring {
+    /// The real scores are those given over `divisor`. The first `common` codes are ordinary
+    /// letters, and the rest stand for ambiguity.
+    pub fn new(
+        alphabet: Alphabet,
+        common: usize,
+        table: &[f64],
+        [open, extend]: [f64; 2],
+        divisor: f64,
+    ) -> Self {
+        let size = table.len().isqrt();
+        let all = || table.iter().copied().chain([open, extend]);
+        let integral = all().all(|score| score.fract() == 0.0 && score.abs() < 1e9);
+        let multiplier = if integral { all().map(f64::abs).fold(0.0, gcd).max(1.0) } else { 1.0 };
+        let table: Vec<f64> = table.iter().map(|score| score / multiplier).collect();
+        let ceilings = |own: usize, other: usize| {
+            let best = |a| (0..size).map(|b| table[a * own + b * other]).fold(f64::MIN, f64::max);
+            Ceilings::new((0..size).map(best).collect(), common)
+        };
+        Self {
+            target_ceilings: ceilings(size, 1),
+            query_ceilings: ceilings(1, size),
+            lowest: table.iter().copied().fold(f64::MAX, f64::min),
+            highest: table.iter().copied().fold(f64::MIN, f64::max),
+            open: open / multiplier,
+            extend: extend / multiplier,
+            alphabet,
+            size,
+            table,
+            integral,
+            multiplier,
+            divisor,
+        }
+    }
+
+    #[inline]
+    pub fn score(&self, target: u8, query: u8) -> f64 {
+        self.table[usize::from(target) * self.size + usize::from(query)]
+    }
+
+    pub fn gap_cost(&self, length: usize) -> f64 {
+        if length == 0 { 0.0 } else { self.open + (length - 1) as f64 * self.extend }
+    }
+
+    /// Converts from these units to the user's.
+    pub fn real(&self, score: f64) -> f64 {
+        score * self.multiplier / self.divisor + 0.0
+    }
+}

@@ -1,0 +1,158 @@
+//! Letters as small codes.
+
+use crate::simd;
+use fearless_simd::{dispatch, prelude::*, u8x16};
+use std::sync::LazyLock;
+
+/// The code of a byte that the alphabet lacks.
+pub const UNKNOWN: u8 = 255;
+
+/// ACGT as 0 to 3, with U as T.
+pub static DNA: LazyLock<Alphabet> = LazyLock::new(|| Alphabet::new(b"ACGT").with(b"U", 3));
+
+/// A map from bytes to codes that ignores case.
+#[derive(Clone, Debug)]
+pub struct Alphabet {
+    codes: [u8; 256],
+}
+
+impl Alphabet {
+    /// Codes the letters by their order.
+    pub fn new(letters: &[u8]) -> Self {
+        let empty = Self { codes: [UNKNOWN; 256] };
+        letters.iter().zip(0..).fold(empty, |all, (&letter, code)| all.with(&[letter], code))
+    }
+
+    /// Gives one code to those of the letters that have none yet.
+    pub fn with(mut self, letters: &[u8], code: u8) -> Self {
+        for letter in letters {
+            if self.code(*letter) == UNKNOWN {
+                self.codes[usize::from(letter.to_ascii_uppercase())] = code;
+                self.codes[usize::from(letter.to_ascii_lowercase())] = code;
+            }
+        }
+        self
+    }
+
+    #[inline]
+    pub fn code(&self, letter: u8) -> u8 {
+        self.codes[usize::from(letter)]
+    }
+
+    /// Appends the codes of `text`, and returns the highest of them.
+    pub fn encode(&self, text: &[u8], codes: &mut Vec<u8>) -> u8 {
+        let start = codes.len();
+        codes.resize(start + text.len(), 0);
+        let codes = &mut codes[start..];
+        dispatch!(simd::level(), simd => match text.len() {
+            64.. => self.encode_vectors::<_, fearless_simd::u8x64<_>>(simd, text, codes),
+            16.. => self.encode_vectors::<_, u8x16<_>>(simd, text, codes),
+            _ => self.encode_bytes(text, codes),
+        })
+    }
+
+    fn encode_bytes(&self, text: &[u8], codes: &mut [u8]) -> u8 {
+        codes.iter_mut().zip(text).fold(0, |highest, (code, &letter)| {
+            *code = self.code(letter);
+            highest.max(*code)
+        })
+    }
+
+    /// Looks A-Z up by their low five bits. Any other byte takes the scalar path.
+    #[inline(always)]
+    fn encode_vectors<S: Simd, V>(&self, simd: S, text: &[u8], codes: &mut [u8]) -> u8
+    where
+        V: SimdInt<S, Element = u8, Block = u8x16<S>, ByteVector = V>,
+    {
+        let low = V::block_splat(u8x16::from_slice(simd, &self.codes[64..80]));
+        let high = V::block_splat(u8x16::from_slice(simd, &self.codes[80..96]));
+        let mut highest = V::splat(simd, 0);
+        for start in (0..text.len()).step_by(V::LEN) {
+            let start = start.min(text.len() - V::LEN);
+            let (text, codes) = (&text[start..start + V::LEN], &mut codes[start..start + V::LEN]);
+            let upper = V::from_slice(simd, text) & 0xdf;
+            if (upper - b'A').simd_lt(26).all_true() {
+                let index = upper & 15;
+                let found = upper.simd_lt(80).select(
+                    low.swizzle_dyn_within_blocks(index),
+                    high.swizzle_dyn_within_blocks(index),
+                );
+                found.store_slice(codes);
+                highest = highest.max(found);
+            } else {
+                highest = highest.max(self.encode_bytes(text, codes));
+            }
+        }
+        highest.reduce_max()
+    }
+
+    /// Names the first byte of `text` that has no code.
+    pub fn complaint(&self, text: &[u8]) -> String {
+        let position = text.iter().position(|&letter| self.code(letter) == UNKNOWN).unwrap_or(0);
+        format!("{} is not in the alphabet", describe_letter(text, position))
+    }
+}
+
+/// The character that starts at a byte of `text`, and its position, for a message.
+pub fn describe_letter(text: &[u8], position: usize) -> String {
+    let window = &text[position..text.len().min(position + 4)];
+    let letter = String::from_utf8_lossy(window).chars().next().unwrap_or_default();
+    format!("{letter:?} at position {}", position + 1)
+}
+
+const COMPLEMENT: [u8; 256] = {
+    let (from, to) = (b"ACGTURYKMBVDH", b"TGCAAYRMKVBHD");
+    let mut table = [0; 256];
+    let mut index = 0;
+    while index < 256 {
+        table[index] = index as u8;
+        index += 1;
+    }
+    index = 0;
+    while index < from.len() {
+        table[from[index] as usize] = to[index];
+        table[from[index] as usize + 32] = to[index] + 32;
+        index += 1;
+    }
+    table
+};
+
+/// Reverse-complements IUPAC text in place. Case is kept, and RNA stays RNA.
+pub fn reverse_complement(text: &mut [u8]) {
+    let has = |letter: u8| text.iter().fold(false, |seen, byte| seen | (byte & 0xdf == letter));
+    let rna = has(b'U') && !has(b'T');
+    text.reverse();
+    text.iter_mut().for_each(|letter| *letter = COMPLEMENT[usize::from(*letter)]);
+    if rna {
+        text.iter_mut().for_each(|letter| *letter += u8::from(*letter & 0xdf == b'T'));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vectors_encode_every_byte_as_the_table_does() {
+        let alphabet = Alphabet::new(b"ACDWZ*@").with(b"-", 9);
+        for byte in 0..=255 {
+            for length in [1, 16, 40, 64, 150] {
+                let mut text: Vec<u8> = b"aCdWz".iter().copied().cycle().take(length).collect();
+                text[length * 2 / 3] = byte;
+                let mut codes = Vec::new();
+                let highest = alphabet.encode(&text, &mut codes);
+                assert!(text.iter().map(|&letter| alphabet.code(letter)).eq(codes.clone()));
+                assert_eq!(Some(&highest), codes.iter().max());
+            }
+        }
+    }
+
+    #[test]
+    fn reverse_complement_keeps_case_and_uracil() {
+        for (text, expected) in [("AAcgRN-t", "a-NYcgTT"), ("AAcguU", "AacgUU")] {
+            let mut text = text.as_bytes().to_vec();
+            reverse_complement(&mut text);
+            assert_eq!(text, expected.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The choice of instruction set, made once at run time.
+
+use fearless_simd::Level;
+use std::sync::LazyLock;
+
+/// Every level that this machine runs, best first.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let found = [
+        ("avx512", best.as_avx512().map(Level::Avx512)),
+        ("avx2", best.as_avx2().map(Level::Avx2)),
+        ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+        ("sse2", best.as_sse2().map(Level::Sse2)),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let found = [(if cfg!(target_arch = "aarch64") { "neon" } else { "portable" }, Some(best))];
+    found.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
+}
+
+/// The level named by `SEQGRAIN_SIMD` if the machine has it, else the best.
+pub static CHOSEN: LazyLock<(&'static str, Level)> = LazyLock::new(|| {
+    let (levels, wanted) = (levels(), std::env::var("SEQGRAIN_SIMD").unwrap_or_default());
+    *levels.iter().find(|(name, _)| *name == wanted).unwrap_or(&levels[0])
+});
+
+#[inline]
+pub fn level() -> Level {
+    CHOSEN.1
+}

@@ -1,0 +1,242 @@
+//! A mixture of codon-phase hidden Markov models, one in each lane.
+//!
+//! Each has a 5' UTR, three codon phases and a 3' UTR, and emits a letter given the four before
+//! it. The lanes are kinds of transcript at two rates of sequencing error. Vectors have sixteen
+//! lanes on every CPU and nothing is fused, so scores are the same everywhere.
+
+use crate::words::{Words, reverse_complement};
+use crate::{Monitor, Result, simd};
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
+use rayon::prelude::*;
+use std::f64::consts::LN_2;
+
+pub const WORD: usize = 5;
+pub const WORDS: usize = 1 << (2 * WORD);
+pub const STATES: usize = 5;
+pub const COMPONENTS: usize = 16;
+/// Lane `c` is kind `c / 2` at error rate `c % 2`.
+pub const ERROR_RATES: [f64; 2] = [0.01, 0.09];
+
+const START: [f32; STATES] = [0.15, 0.2, 0.2, 0.2, 0.25];
+const ENTER: f32 = 0.005;
+const LEAVE: f32 = 0.002;
+const LETTERS_BETWEEN_RESCALINGS: usize = 16;
+
+/// One number for each state of each component.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Cell(pub [[f32; COMPONENTS]; STATES]);
+
+pub struct CodonModel {
+    /// For each word, the odds of its last letter against a quarter.
+    pub(super) odds: Box<[Cell; WORDS]>,
+}
+
+type States<S> = [f32x16<S>; STATES];
+
+/// The chances of moving on a phase, and of an insertion or a deletion shifting the frame.
+#[derive(Clone, Copy)]
+struct Moves<S: Simd> {
+    next: f32x16<S>,
+    repeat: f32x16<S>,
+    skip: f32x16<S>,
+}
+
+impl<S: Simd> Moves<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let rate = f32x16::from_fn(simd, |lane| ERROR_RATES[lane % 2] as f32);
+        let (repeat, skip) = (rate * 0.125 + 1e-4, rate * 0.175 + 1e-4);
+        Self { next: f32x16::splat(simd, 1.0 - LEAVE / 3.0) - repeat - skip, repeat, skip }
+    }
+
+    #[inline(always)]
+    fn forward(self, [leader, first, second, third, trailer]: States<S>) -> States<S> {
+        [
+            leader * (1.0 - ENTER),
+            (third * self.next + leader * ENTER) + (first * self.repeat + second * self.skip),
+            first * self.next + (second * self.repeat + third * self.skip),
+            second * self.next + (third * self.repeat + first * self.skip),
+            trailer + third * LEAVE,
+        ]
+    }
+
+    #[inline(always)]
+    fn backward(self, [leader, first, second, third, trailer]: States<S>) -> States<S> {
+        [
+            leader * (1.0 - ENTER) + first * ENTER,
+            second * self.next + (first * self.repeat + third * self.skip),
+            third * self.next + (second * self.repeat + first * self.skip),
+            (first * self.next + trailer * LEAVE) + (third * self.repeat + second * self.skip),
+            trailer,
+        ]
+    }
+}
+
+#[inline(always)]
+fn times<S: Simd>(simd: S, mut states: States<S>, cell: &Cell) -> States<S> {
+    for (state, factors) in states.iter_mut().zip(&cell.0) {
+        *state *= f32x16::from_slice(simd, factors);
+    }
+    states
+}
+
+#[inline(always)]
+fn total<S: Simd>(states: States<S>) -> f32x16<S> {
+    (states[0] + states[1]) + (states[2] + states[3]) + states[4]
+}
+
+/// Brings each lane's total near 1 by a power of two, which is exact, and returns the powers.
+/// No state may fade altogether: a read can hold a second gene, and subnormals are slow.
+#[inline(always)]
+fn rescale<S: Simd>(simd: S, states: &mut States<S>) -> i32x16<S> {
+    let exponent = (total(*states).bitcast::<i32x16<S>>() >> 23) - 127;
+    let factor: f32x16<S> = ((i32x16::splat(simd, 127) - exponent) << 23).bitcast();
+    for state in states {
+        *state = (*state * factor).max(1e-12);
+    }
+    exponent
+}
+
+/// One strand's forward sums.
+struct Forward<S: Simd> {
+    states: States<S>,
+    exponents: i32x16<S>,
+}
+
+impl<S: Simd> Forward<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        let mut states = [f32x16::splat(simd, 0.0); STATES];
+        for (state, chance) in states.iter_mut().zip(START) {
+            *state += chance;
+        }
+        Self { states, exponents: i32x16::splat(simd, 0) }
+    }
+
+    #[inline(always)]
+    fn step(&mut self, simd: S, moves: Moves<S>, index: usize, odds: &Cell) {
+        self.states = times(simd, moves.forward(self.states), odds);
+        if index % LETTERS_BETWEEN_RESCALINGS == LETTERS_BETWEEN_RESCALINGS - 1 {
+            self.exponents += rescale(simd, &mut self.states);
+        }
+    }
+
+    /// Each component's share of the likelihood, and the natural log of their sum with `null`.
+    #[inline(always)]
+    fn finish(&self, null: f64) -> Likelihood {
+        let (totals, top) = (total(self.states), self.exponents.reduce_max());
+        let mut shares = [0.0; COMPONENTS];
+        for (lane, share) in shares.iter_mut().enumerate() {
+            let below = (top - self.exponents[lane]).min(1000) as u64;
+            *share = f64::from(totals[lane]) * f64::from_bits((1023 - below) << 52);
+        }
+        let sum: f64 = shares.iter().sum();
+        let mixture = (sum / COMPONENTS as f64).ln() + f64::from(top) * LN_2;
+        let log = mixture.max(null) + (-(mixture - null).abs()).exp().ln_1p();
+        let scale = (mixture - log).exp() / sum;
+        Likelihood { log, shares: shares.map(|share| (share * scale) as f32) }
+    }
+}
+
+pub(super) struct Likelihood {
+    pub log: f64,
+    pub shares: [f32; COMPONENTS],
+}
+
+/// The log-odds of random letters of the read's own GC content. Both strands may be explained
+/// this way, so sequence that fits no component better scores near zero.
+#[inline(always)]
+fn null(words: &[u32]) -> f64 {
+    let strong = words.iter().map(|word| (word >> 4 ^ word >> 5) & 1).sum::<u32>();
+    let counts = [f64::from(strong), words.len() as f64 - f64::from(strong)];
+    let log = |count: f64| count * (2.0 * (count + 1.0) / (words.len() + 2) as f64).ln();
+    log(counts[0]) + log(counts[1]) - 3.0
+}
+
+/// The words of the other strand, in its own order.
+#[inline(always)]
+pub(super) fn flip(words: &[u32], flipped: &mut Vec<u32>) {
+    flipped.clear();
+    flipped.resize(words.len(), 0);
+    for (other, &word) in flipped.iter_mut().zip(words.iter().rev()) {
+        *other = reverse_complement(word, WORD);
+    }
+}
+
+impl CodonModel {
+    /// From natural log-odds, indexed by word, state and component.
+    pub fn new(log_odds: &[f32]) -> Self {
+        let mut odds = vec![Cell::default(); WORDS];
+        let flat = odds.iter_mut().flat_map(|cell| cell.0.as_flattened_mut());
+        flat.zip(log_odds).for_each(|(odds, log)| *odds = log.clamp(-5.0, 3.0).exp());
+        Self { odds: odds.into_boxed_slice().try_into().ok().expect("one cell a word") }
+    }
+
+    /// The likelihood of each strand. Their sums are independent, so the CPU overlaps them.
+    #[inline(always)]
+    pub(super) fn likelihoods<S: Simd>(&self, simd: S, strands: [&[u32]; 2]) -> [Likelihood; 2] {
+        let (moves, mut sense, mut antisense) = (Moves::new(simd), Forward::new(simd), Forward::new(simd));
+        for (index, (&word, &other)) in strands[0].iter().zip(strands[1]).enumerate() {
+            sense.step(simd, moves, index, &self.odds[word as usize % WORDS]);
+            antisense.step(simd, moves, index, &self.odds[other as usize % WORDS]);
+        }
+        let null = null(strands[0]);
+        [sense.finish(null), antisense.finish(null)]
+    }
+
+    /// Adds to `gradient` each state's posterior at each word, times its component's weight.
+    #[inline(always)]
+    pub(super) fn add_posteriors<S: Simd>(
+        &self,
+        simd: S,
+        words: &[u32],
+        weights: f32x16<S>,
+        (history, gradient): (&mut Vec<Cell>, &mut [Cell]),
+    ) {
+        let (moves, mut forward) = (Moves::new(simd), Forward::new(simd));
+        history.resize(history.len().max(words.len()), Cell::default());
+        for (index, (&word, past)) in words.iter().zip(history.iter_mut()).enumerate() {
+            forward.step(simd, moves, index, &self.odds[word as usize % WORDS]);
+            for (slot, state) in past.0.iter_mut().zip(forward.states) {
+                *slot = *state;
+            }
+        }
+        let mut ahead = [f32x16::splat(simd, 1.0); STATES];
+        for (index, (&word, past)) in words.iter().zip(history.iter()).enumerate().rev() {
+            let joint = times(simd, ahead, past);
+            let scale = weights / total(joint).max(1e-30);
+            for (sum, joint) in gradient[word as usize].0.iter_mut().zip(joint) {
+                *sum = *(f32x16::from_slice(simd, sum) + joint * scale);
+            }
+            ahead = moves.backward(times(simd, ahead, &self.odds[word as usize % WORDS]));
+            if index % LETTERS_BETWEEN_RESCALINGS == 0 {
+                rescale(simd, &mut ahead);
+            }
+        }
+    }
+
+    /// Applies `read` to the likelihoods of each text's two strands and its number of words.
+    pub(super) fn map<T: Send>(
+        &self,
+        texts: &[&[u8]],
+        monitor: &Monitor,
+        read: impl Fn([Likelihood; 2], usize) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let buffers = || (Words::new(WORD), Vec::new(), Vec::new());
+        let each = texts.par_iter().map_init(buffers, |(scanner, words, flipped), text| {
+            scanner.collect(text, words);
+            let both = dispatch!(simd::level(), simd => {
+                flip(words, flipped);
+                self.likelihoods(simd, [words, flipped])
+            });
+            monitor.check().map(|()| read(both, words.len()))
+        });
+        each.collect()
+    }
+
+    /// Each text's log-odds of being sense, in bits, and the number of words scored.
+    pub fn score(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<(f64, usize)>> {
+        self.map(texts, monitor, |[sense, antisense], words| ((sense.log - antisense.log) / LN_2, words))
+    }
+}

@@ -1,0 +1,15 @@
+//! Which strand a read is: the codon model, poly(A) tails and evidence from overlapping reads.
+
+mod codon;
+mod counting;
+mod overlaps;
+mod samples;
+mod tails;
+mod tuning;
+
+pub use codon::{COMPONENTS, CodonModel, STATES, WORDS};
+pub use counting::count_model;
+pub use overlaps::{families, pool};
+pub use samples::{miscopies, windows};
+pub use tails::tail_log_odds;
+pub use tuning::tune;

@@ -1,0 +1,116 @@
+//! What sequences that share words can tell of each other.
+
+use crate::words::{Words, hash, reverse_complement};
+use crate::{Monitor, Result};
+use rayon::prelude::*;
+
+const WORD: usize = 15;
+/// One word in this many is kept.
+const SAMPLING: u32 = 4;
+/// A read must share this many kept words, net, to hear from others: about twelve 15-mers.
+const FEWEST_SHARED: f64 = 3.0;
+const ROUNDS: usize = 3;
+/// Overlapping reads repeat each other's evidence, so all of them count as this many reads.
+const NEIGHBOURS_WORTH: f64 = 3.0;
+
+/// Each read's evidence from the reads that overlap it, in the units of `log_odds`.
+///
+/// Reads never meet in pairs. Each word takes the mean opinion of the other reads that hold it,
+/// weighted by their confidence, and each read takes the mean of its words. So the work is
+/// linear in the letters, however deep one gene is.
+pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<f64>> {
+    // The canonical word, then the read, then whether the read has it reversed.
+    let mut entries: Vec<u64> = Vec::new();
+    let mut words = Words::new(WORD);
+    for (read, text) in texts.iter().enumerate() {
+        words.scan(text, |_, words| {
+            for &word in words {
+                let canonical = word.min(reverse_complement(word, WORD));
+                if hash(canonical) < u32::MAX / SAMPLING {
+                    entries.push(u64::from(canonical) << 34 | (read as u64) << 1 | u64::from(word != canonical));
+                }
+            }
+        });
+        monitor.check()?;
+    }
+    sort(&mut entries, monitor)?;
+    entries.dedup_by_key(|entry| *entry >> 1);
+    let decode = |entry: &u64| ((entry >> 1) as u32 as usize, 1.0 - 2.0 * (entry & 1) as f64);
+
+    let (mut beliefs, mut heard) = (log_odds.to_vec(), vec![0.0; texts.len()]);
+    for _ in 0..ROUNDS {
+        // For each read: the sum of its words' opinions, of their weights and of their signs.
+        let mut votes = vec![[0.0; 3]; texts.len()];
+        for holders in entries.chunk_by(|a, b| a >> 34 == b >> 34).filter(|all| all.len() > 1) {
+            let (mut sum, mut weight) = (0.0, 0.0);
+            for (read, sign) in holders.iter().map(decode) {
+                sum += sign * beliefs[read] * beliefs[read].abs();
+                weight += beliefs[read].abs();
+            }
+            let depth = ((holders.len() - 1) as f64).min(4.0);
+            for (read, sign) in holders.iter().map(decode) {
+                let own = beliefs[read];
+                let opinion = (sign * sum - own * own.abs()) / (weight - own.abs() + 1e-6);
+                let [opinions, weights, net] = &mut votes[read];
+                (*opinions, *weights, *net) = (*opinions + depth * opinion, *weights + depth, *net + opinion.signum());
+            }
+            monitor.check()?;
+        }
+        for (read, [opinions, weights, net]) in votes.into_iter().enumerate() {
+            let worth = if net.abs() >= FEWEST_SHARED { NEIGHBOURS_WORTH } else { 0.0 };
+            heard[read] = worth * opinions / weights.max(1.0);
+            beliefs[read] = (log_odds[read] + heard[read]) / (1.0 + worth);
+        }
+    }
+    Ok(heard)
+}
+
+/// A parallel sort in steps short enough to cancel.
+fn sort(entries: &mut [u64], monitor: &Monitor) -> Result<()> {
+    monitor.check()?;
+    if entries.len() < 1 << 22 {
+        entries.par_sort_unstable();
+        return Ok(());
+    }
+    let (low, _, high) = entries.select_nth_unstable(entries.len() / 2);
+    let (low, high) = rayon::join(|| sort(low, monitor), || sort(high, monitor));
+    low.and(high)
+}
+
+/// A label for each text, shared by texts that have much sequence in common, as isoforms do:
+/// those joined by any of their few lowest-hashing words.
+pub fn families(texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<usize>> {
+    const SKETCH: usize = 6;
+    let sketches = texts.par_iter().map_init(
+        || Words::new(16),
+        |words, text| {
+            let mut lowest = [u32::MAX; SKETCH];
+            words.scan(text, |_, words| {
+                for value in words.iter().map(|&word| hash(word)) {
+                    if value < lowest[SKETCH - 1] && !lowest.contains(&value) {
+                        lowest[SKETCH - 1] = value;
+                        lowest.sort_unstable();
+                    }
+                }
+            });
+            monitor.check().map(|()| lowest)
+        },
+    );
+    let mut parents: Vec<usize> = (0..texts.len()).collect();
+    let root = |parents: &mut [usize], mut at: usize| {
+        while parents[at] != at {
+            parents[at] = parents[parents[at]];
+            at = parents[at];
+        }
+        at
+    };
+    let mut first_holders = std::collections::HashMap::new();
+    for (index, sketch) in sketches.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
+        for value in sketch.into_iter().filter(|&value| value != u32::MAX) {
+            let other = *first_holders.entry(value).or_insert(index);
+            let (a, b) = (root(&mut parents, index), root(&mut parents, other));
+            parents[a.max(b)] = a.min(b);
+        }
+    }
+    Ok((0..texts.len()).map(|index| root(&mut parents, index)).collect())
+}

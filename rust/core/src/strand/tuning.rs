@@ -1,0 +1,118 @@
+//! Tunes a codon model to tell strands apart, by logistic loss on imitation reads.
+
+use super::codon::{COMPONENTS, Cell, CodonModel, STATES, WORD, WORDS, flip};
+use super::samples::window;
+use crate::random::{Stream, derive};
+use crate::words::Words;
+use crate::{Monitor, Result, simd};
+use fearless_simd::{dispatch, f32x16, prelude::*};
+use rayon::prelude::*;
+
+/// A step's reads come in this many shares whatever the threads, so its sum is always the same.
+const SHARES: usize = 4;
+const READS_PER_SHARE: usize = 128;
+pub fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+const CELL: usize = STATES * COMPONENTS;
+
+/// Offsets to the log-odds that depend on a word's last `letters` letters and on its state,
+/// moved by Adam. Short contexts and shared offsets learn from many reads at once.
+struct Offsets {
+    letters: usize,
+    /// How many neighbouring components share an offset.
+    shared: usize,
+    rate: f32,
+    decay: f32,
+    values: Vec<f32>,
+    momentum: Vec<f32>,
+    variance: Vec<f32>,
+}
+
+impl Offsets {
+    fn new(letters: usize, shared: usize, rate: f32, decay: f32) -> Self {
+        let zeros = vec![0.0; (CELL << (2 * letters)) / shared];
+        Self { letters, shared, rate, decay, values: zeros.clone(), momentum: zeros.clone(), variance: zeros }
+    }
+
+    /// Takes a step, given the gradient summed down to this context length.
+    fn step(&mut self, gradient: &[f32], pace: f32) {
+        let sums = gradient.chunks(self.shared).map(|shared| shared.iter().sum::<f32>());
+        let moments = self.momentum.iter_mut().zip(&mut self.variance);
+        for ((value, (momentum, variance)), slope) in self.values.iter_mut().zip(moments).zip(sums) {
+            *momentum = 0.9 * *momentum + 0.1 * slope;
+            *variance = 0.99 * *variance + 0.01 * slope * slope;
+            *value += pace * self.rate * (*momentum / (variance.sqrt() + 1e-3) - self.decay * *value);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_gradient<S: Simd>(simd: S, model: &CodonModel, texts: &[&[u8]], random: &mut Stream, gradient: &mut [Cell]) {
+    let (mut scanner, mut read, mut history) = (Words::new(WORD), Vec::new(), Vec::new());
+    let (mut words, mut flipped) = (Vec::new(), Vec::new());
+    let (temperature, noise) = (knob("TEMP", 3.0), knob("NOISE", 0.01));
+    for _ in 0..READS_PER_SHARE {
+        let rate = (0.17 * random.unit() - 0.04).max(0.0);
+        read.clear();
+        window(texts[random.below(texts.len())], 200..600, rate, random, &mut read);
+        scanner.collect(&read, &mut words);
+        flip(&words, &mut flipped);
+        let both = model.likelihoods(simd, [&words, &flipped]);
+        // A few transcripts are mislabelled or overlap a gene on the other strand; allowing
+        // for that keeps them from dragging the model.
+        let right = 1.0 / (1.0 + ((both[1].log - both[0].log) / temperature).exp());
+        let pull = (1.0 - right) * right / (right + noise);
+        if pull > 0.003 {
+            for (words, likelihood, sign) in [(&words, &both[0], pull), (&flipped, &both[1], -pull)] {
+                let weights = f32x16::from_slice(simd, &likelihood.shares) * sign as f32;
+                model.add_posteriors(simd, words, weights, (&mut history, gradient));
+            }
+        }
+    }
+}
+
+/// Returns `counted` with tuned offsets added. The monitor advances by one a step.
+pub fn tune(counted: &[f32], texts: &[&[u8]], steps: usize, seed: u64, monitor: &Monitor) -> Result<Vec<f32>> {
+    let mut layers = Vec::new();
+    for letters in (1..=WORD).rev() {
+        layers.push(Offsets::new(letters, COMPONENTS, knob("R1", 0.002) as f32, knob("D1", 1.0) as f32));
+        if letters <= knob("KL", 3.0) as usize {
+            layers.push(Offsets::new(letters, knob("SH", 2.0) as usize, knob("R2", 0.002) as f32, knob("D2", 1.0) as f32));
+        }
+    }
+    let mut log_odds = counted.to_vec();
+    for step in 0..steps {
+        let model = CodonModel::new(&log_odds);
+        let shares: Vec<Vec<Cell>> = (0..SHARES)
+            .into_par_iter()
+            .map(|share| {
+                let (mut random, mut gradient) = (Stream::new(derive(seed, step), share), vec![Cell::default(); WORDS]);
+                dispatch!(simd::level(), simd => add_gradient(simd, &model, texts, &mut random, &mut gradient));
+                gradient
+            })
+            .collect();
+        let mut gradient = vec![0.0; WORDS * CELL];
+        for share in &shares {
+            for (sums, cell) in gradient.chunks_mut(CELL).zip(share) {
+                sums.iter_mut().zip(cell.0.as_flattened()).for_each(|(sum, slope)| *sum += slope);
+            }
+        }
+        let pace = 1.0 - step as f32 / steps as f32;
+        for layer in &mut layers {
+            while gradient.len() > CELL << (2 * layer.letters) {
+                let quarter = gradient.len() / 4;
+                gradient = (0..quarter).map(|at| (0..4).map(|first| gradient[first * quarter + at]).sum()).collect();
+            }
+            layer.step(&gradient, pace);
+        }
+        let mut offsets = vec![0.0; CELL];
+        for layer in layers.iter().rev() {
+            offsets = offsets.repeat((CELL << (2 * layer.letters)) / offsets.len());
+            for (shared, value) in offsets.chunks_mut(layer.shared).zip(&layer.values) {
+                shared.iter_mut().for_each(|offset| *offset += value);
+            }
+        }
+        log_odds = counted.iter().zip(offsets).map(|(base, offset)| base + offset).collect();
+        monitor.advance(1)?;
+    }
+    Ok(log_odds)
+}

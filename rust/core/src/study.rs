@@ -1,0 +1,63 @@
+//! The replicates of simulation studies. Replicate `r` of a seed is the same wherever it runs.
+
+use crate::align::{Aligner, Mode, Scoring, cigar};
+use crate::random::derive;
+use crate::simulate::Process;
+use crate::substitutions::{Counter, Evidence, FEWEST_UNITS, Partitions, Resampling, Units};
+use crate::{GAP, Monitor, Ragged, Result};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// How to draw one corpus.
+#[derive(Clone, Copy)]
+pub struct Corpus<'a> {
+    pub process: &'a Process,
+    pub pairs: usize,
+    pub length: usize,
+}
+
+/// The evidence of each replicate corpus. `cell_of` and `frequencies` are as for `Units`.
+pub fn evidence(
+    corpus: Corpus,
+    replicates: Range<usize>,
+    (counter, cell_of, frequencies): (&Counter, &[usize], Option<&[f64]>),
+    resampling: Resampling,
+    monitor: &Monitor,
+) -> Result<Vec<Evidence>> {
+    let partitions = (cell_of[0] <= Partitions::MAX_CELLS).then(|| Partitions::new(cell_of[0]));
+    let replicate = |index: usize| {
+        let seed = derive(resampling.seed, index);
+        let pairs = corpus.process.pairs(corpus.pairs, corpus.length, seed, monitor)?;
+        let tally = &counter.count(&pairs, monitor)?[usize::from(pairs.len() < FEWEST_UNITS)];
+        let resampling = Resampling { seed: !seed, ..resampling };
+        Ok(Units::new(tally, cell_of, frequencies).evidence(partitions.as_ref(), resampling))
+    };
+    replicates.into_par_iter().map(replicate).collect()
+}
+
+/// For each matrix, how many fresh pairs it aligns in a way that is optimal under `truth`.
+/// Matrix `i` is tested on replicate `first + i`.
+pub fn alignments_right(
+    corpus: Corpus,
+    truth: &Scoring,
+    matrices: &[&Scoring],
+    (seed, first): (u64, usize),
+    monitor: &Monitor,
+) -> Result<Vec<usize>> {
+    let replicate = |(index, scoring): (usize, &&Scoring)| {
+        let seed = derive(seed, first + index);
+        let pairs = corpus.process.pairs(corpus.pairs, corpus.length, seed, &Monitor::default())?;
+        let letters = |row: &[u8]| row.iter().copied().filter(|&l| l != GAP).collect::<Vec<u8>>();
+        let texts: Ragged = pairs.rows.iter().map(letters).collect();
+        let pair = |at: usize| [texts.get(2 * at), texts.get(2 * at + 1)];
+        let hits = Aligner::new(scoring, Mode::GLOBAL).align_all(pairs.len(), pair, monitor)?;
+        let judge = Aligner { traceback: false, ..Aligner::new(truth, Mode::GLOBAL) };
+        let optima = judge.align_all(pairs.len(), pair, monitor)?;
+        let is_right = |&at: &usize| {
+            let gains = cigar::gains(&hits[at].cigar, pair(at), truth);
+            truth.real(gains.map(|(gain, _)| gain).sum()) >= optima[at].score - 1e-9
+        };
+        Ok((0..pairs.len()).filter(is_right).count())
+    };
+    matrices.par_iter().enumerate().map(replicate).collect()
+}

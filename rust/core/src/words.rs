@@ -1,0 +1,115 @@
+//! The k-mers of nucleotide text, as numbers in lexicographic order.
+
+use crate::alphabet::{DNA, UNKNOWN};
+use crate::simd;
+use fearless_simd::dispatch;
+
+pub const MAX_WORD: usize = 16;
+/// Small enough for a block's buffers to stay in the first-level cache.
+const BLOCK: usize = 2048;
+
+/// Reusable buffers for scanning.
+pub struct Words {
+    k: usize,
+    codes: Vec<u8>,
+    quartets: Vec<u8>,
+    words: Vec<u32>,
+}
+
+impl Words {
+    pub fn new(k: usize) -> Self {
+        assert!((1..=MAX_WORD).contains(&k));
+        Self { k, codes: Vec::new(), quartets: vec![0; BLOCK + 128], words: vec![0; BLOCK + 64] }
+    }
+
+    /// Gives `visit` each run of windows that hold only ACGTU, and where the run starts.
+    #[inline]
+    pub fn scan(&mut self, text: &[u8], mut visit: impl FnMut(usize, &[u32])) {
+        let k = self.k;
+        for start in (0..(text.len() + 1).saturating_sub(k)).step_by(BLOCK) {
+            let text = &text[start..text.len().min(start + BLOCK + k - 1)];
+            let clean = self.pack(text);
+            if clean {
+                visit(start, &self.words[..text.len() + 1 - k]);
+                continue;
+            }
+            let mut at = 0;
+            for run in self.codes[..text.len()].split(|&code| code == UNKNOWN) {
+                if run.len() >= k {
+                    visit(start + at, &self.words[at..at + run.len() + 1 - k]);
+                }
+                at += run.len() + 1;
+            }
+        }
+    }
+
+    /// Replaces `all` by the text's words.
+    pub fn collect(&mut self, text: &[u8], all: &mut Vec<u32>) {
+        all.clear();
+        self.scan(text, |_, words| all.extend_from_slice(words));
+    }
+
+    /// Packs four codes into a byte and four bytes into a word. Neither loop carries anything
+    /// from one position to the next, and both run in whole vectors.
+    fn pack(&mut self, text: &[u8]) -> bool {
+        self.codes.clear();
+        let clean = DNA.encode(text, &mut self.codes) != UNKNOWN;
+        let count = (text.len() + 1 - self.k).next_multiple_of(32);
+        self.codes.resize(count + 96, 0);
+        let (codes, shift) = (&self.codes[..], 32 - 2 * self.k as u32);
+        let (quartets, words) = (&mut self.quartets[..count + 32], &mut self.words[..count]);
+        dispatch!(simd::level(), _simd => {
+            for (at, quartets) in quartets.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+                let codes = &codes[32 * at..][..35];
+                let code = |i: usize| codes[i] & 3;
+                *quartets = std::array::from_fn(|i| code(i) << 6 | code(i + 1) << 4 | code(i + 2) << 2 | code(i + 3));
+            }
+            for (at, words) in words.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+                let quartets = &quartets[32 * at..][..44];
+                let byte = |i: usize| u32::from(quartets[i]);
+                *words = std::array::from_fn(|i| (byte(i) << 24 | byte(i + 4) << 16 | byte(i + 8) << 8 | byte(i + 12)) >> shift);
+            }
+        });
+        clean
+    }
+}
+
+#[inline(always)]
+pub fn reverse_complement(word: u32, k: usize) -> u32 {
+    let word = (!word).swap_bytes();
+    let word = (word & 0x0f0f_0f0f) << 4 | (word >> 4) & 0x0f0f_0f0f;
+    ((word & 0x3333_3333) << 2 | (word >> 2) & 0x3333_3333) >> (32 - 2 * k)
+}
+
+/// A one-to-one scramble, for sampling words evenly.
+#[inline(always)]
+pub fn hash(word: u32) -> u32 {
+    let mixed = (word ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b1);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Stream;
+
+    #[test]
+    fn words_are_the_clean_windows() {
+        for case in 0..200 {
+            let (mut random, k) = (Stream::new(3, case), 1 + case % MAX_WORD);
+            let letters = if case % 3 == 0 { 9 } else { 8 };
+            let length = random.below([40, 5000][case % 2]);
+            let text: Vec<u8> = (0..length).map(|_| b"ACGTacguN"[random.below(letters)]).collect();
+            let number = |window: &[u8]| {
+                window.iter().try_fold(0u32, |word, &letter| {
+                    (letter != b'N').then(|| word << 2 | u32::from(DNA.code(letter)))
+                })
+            };
+            let expected: Vec<_> =
+                text.windows(k).enumerate().filter_map(|(at, w)| Some((at, number(w)?))).collect();
+            let mut found = Vec::new();
+            Words::new(k).scan(&text, |at, words| found.extend((at..).zip(words.iter().copied())));
+            assert_eq!(found, expected);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! The file formats of seqgrain. Every reader takes its bytes from `Input`.
+
+mod aligned;
+mod axt;
+mod edits;
+mod fastx;
+mod input;
+mod maf;
+mod paf;
+mod records;
+mod sam;
+pub mod write;
+
+#[cfg(test)]
+mod tests;
+
+pub use aligned::{AlignmentReader, Format, Options};
+pub use fastx::SequenceReader;
+pub use input::Input;
+pub use records::Records;
