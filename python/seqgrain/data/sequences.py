@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Any, overload
 import numpy as np
 
 from .. import _native
-from .._output import PathLike
+from .._output import PathLike, writing
 from .._tables import NOTEBOOK_ROWS, Integers, Tabular, as_html
 from ..errors import SeqgrainError
 from .streaming import ALL, BATCH_BYTES, batches, paths_in, start
@@ -69,6 +70,20 @@ class Sequences(Sequence[str], Tabular):
     @property
     def lengths(self) -> Integers:
         return self._records.lengths()
+
+    def field(self, key: str) -> list[str]:
+        """The value of `key=value` or `key:value` in each header, such as its gene."""
+        pattern = re.compile(rf"(?:^|[\s\[]){re.escape(key)}[=:]([^\s\]]+)")
+        found = [pattern.search(header) for header in self.headers]
+        if None in found:
+            raise SeqgrainError(f"the header {self.headers[found.index(None)]!r} has no {key}=")
+        return [match[1] for match in found if match]
+
+    def save(self, path: PathLike) -> None:
+        """Writes FASTQ if there are qualities, and FASTA if not."""
+        named = self._records if self._records.headers() else _native.Records.of(self._records, self.names)
+        with writing(path) as write:
+            write(_native.format_oriented(named, np.ones(len(self), np.int8), True, True))
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": self.names, "sequence": list(self)}

@@ -16,7 +16,8 @@ from ..data.process import Process
 from ..matrices.boundaries import chains, margins
 from ..matrices.matrix import ScoringMatrix
 from .counts import SubstitutionCounts
-from .evidence import Method
+from .estimate import standard_error
+from .evidence import PSEUDOCOUNT, Method
 from .partition import Cells, Partition
 from .ranking import Candidate, Ranking
 from .standards import Verdict, judge
@@ -147,6 +148,14 @@ class MatrixFit(Tabular):
                 pairs = tuple(letters[a] + letters[b] for a, b in steps)
                 found.setdefault(tuple(sorted(scores[step] for step in steps)), Boundary(pairs, margin, error))
         return tuple(sorted(found.values(), key=lambda boundary: abs(boundary.margin) / boundary.error))
+
+    def pair_estimates(self) -> tuple[Floats, Floats]:
+        """Each of `partition.pairs` scored on its own, and the half-width of its 95% interval."""
+        cells = self._cells
+        observed = np.maximum(cells.sum(self.counts.table), PSEUDOCOUNT)
+        expected = cells.sum(np.outer(self.frequencies, self.frequencies)) * self.columns
+        reach, order = Z_95 * standard_error(observed, self.columns, self.design_effect), cells.index[cells.places]
+        return np.log2(observed / expected)[order], reach[order]
 
     def process(self) -> Process:
         """A process that makes pairs like the data, for `simulate_pairs` and the studies."""

@@ -1,0 +1,116 @@
+"""Aligns two files record by record, in flat memory."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+
+from .. import _native
+from .._about import __version__
+from .._output import PathLike, Write, writing
+from .._work import Progress, workers
+from ..data import alphabets
+from ..data.sequences import open_sequences, stream_sequences
+from ..data.streaming import ALL, BATCH_BYTES, start
+from ..errors import SeqgrainError
+from ..matrices.matrix import ScoringMatrix
+
+Batch = tuple[_native.Records, _native.Records]
+_HINT = "to use one sequence in every pair, pass "
+_FLAGS = "--one-target or --one-query"
+
+
+def count_pairs(paths: tuple[PathLike, PathLike], flags: str = _FLAGS) -> int | None:
+    """Refuses files with unequal record counts before any work. Pipes can be read only once."""
+    if not all(os.path.isfile(path) for path in paths):
+        return None
+    first, second = (sum(map(len, stream_sequences(path, 1))) for path in paths)
+    if first != second:
+        raise SeqgrainError(f"unequal record counts: {paths[0]} has {first:,} and {paths[1]} has {second:,}; {_HINT}{flags}")
+    return first
+
+
+def only_record(path: PathLike) -> _native.Records:
+    records = start(partial(open_sequences(path).read, ALL, 2))()
+    if len(records) != 1:
+        raise SeqgrainError(f"{path}: must hold exactly one sequence, to serve every pair")
+    return records
+
+
+def pair_batches(paths: tuple[PathLike, PathLike], single: int | None, threads: int | None) -> Iterator[Batch]:
+    """`single` is the side, if any, whose one record is in every pair."""
+    if single is not None:
+        one = only_record(paths[single])
+        for many in stream_sequences(paths[1 - single], threads):
+            yield (many, one) if single else (one, many)
+        return
+    readers = [open_sequences(path) for path in paths]
+
+    def read() -> Batch:
+        targets = readers[0].read(BATCH_BYTES, ALL)
+        return targets, readers[1].read(ALL, max(len(targets), 1))
+
+    while any(map(len, batch := start(read)())):
+        if len(batch[0]) != len(batch[1]):
+            shorter = paths[len(batch[0]) > len(batch[1])]
+            raise SeqgrainError(f"unequal record counts: {shorter} ends first; {_HINT}{_FLAGS}")
+        yield batch
+
+
+class _Sam:
+    """SAM lists every target first, so the records wait in a temporary file."""
+
+    def __init__(self) -> None:
+        self.lengths: dict[str, int] = {}
+        self.body = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def add(self, batch: Batch, text: bytes) -> None:
+        for name, length in zip(batch[0].names(), batch[0].lengths().tolist(), strict=True):
+            if length and (not name or self.lengths.setdefault(name, length) != length):
+                raise SeqgrainError(f"SAM needs a name of its own for each target, and {name!r} is not")
+        if long := [name for name in batch[1].names() if len(name) > 254 or name.startswith("@")]:
+            raise SeqgrainError(f"SAM cannot hold the query name {long[0][:40]!r}")
+        self.body.write(text)
+
+    def finish(self, write: Write) -> None:
+        lines = ["@HD\tVN:1.6\tSO:unsorted", *(f"@SQ\tSN:{name}\tLN:{n}" for name, n in self.lengths.items())]
+        write("\n".join([*lines, f"@PG\tID:seqgrain\tPN:seqgrain\tVN:{__version__}\n"]).encode())
+        with self.body:
+            self.body.seek(0)
+            while text := self.body.read(BATCH_BYTES):
+                write(text)
+
+
+def align_files(
+    paths: tuple[PathLike, PathLike],
+    output: PathLike,
+    matrix: ScoringMatrix,
+    *,
+    ends: int,
+    band: int | None,
+    format: str,
+    single: int | None,
+    threads: int | None,
+    progress: bool | None,
+) -> tuple[int, int]:
+    """Returns the number of pairs, and of those not proven optimal."""
+    if format == "sam" and matrix._letters != alphabets.DNA:
+        raise SeqgrainError("SAM holds nucleotides only; choose another format")
+    total = count_pairs(paths) if single is None else None
+    columns = _native.TABLE_HEADER[: {"table": 10, "scores": 4}.get(format, 0)]
+    header, sam = ("\t".join(columns) + "\n" * bool(columns)).encode(), _Sam() if format == "sam" else None
+    pairs = unproven = 0
+    with writing(output, threads) as write, Progress(progress, "aligning", "pairs", total) as tell:
+        for batch in pair_batches(paths, single, threads):
+            hits = matrix._scoring.align_all(batch, ends, band, format != "scores", workers(threads, tell))
+            text = hits.format(*batch, format, workers(threads))
+            if sam:
+                sam.add(batch, text)
+            else:
+                write(text if pairs else header + text)
+            pairs, unproven = pairs + len(hits), unproven + int((~hits.optimal()).sum())
+        if not pairs:
+            raise SeqgrainError(f"{paths[single == 0]}: holds no sequences")
+        if sam:
+            sam.finish(write)
+    return pairs, unproven

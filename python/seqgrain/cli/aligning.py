@@ -1,0 +1,61 @@
+"""`seqgrain align`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import seqgrain as sg
+
+from . import options
+from .options import FILE, check_paths, say
+
+_BY_SUFFIX = {".paf": "paf", ".sam": "sam", ".fa": "fasta", ".afa": "fasta", ".fasta": "fasta"}
+
+
+@click.command()
+@click.argument("targets", type=FILE)
+@click.argument("queries", type=FILE)
+@click.option("-m", "--matrix", required=True, help="A file, or a name such as BLOSUM62, HOXD70 or NUC.4.4.")
+@options.gap_costs
+@click.option("--mode", type=click.Choice(["global", "local", "semiglobal"]), default="global")
+@click.option("--free-ends", multiple=True, callback=options.split, help="Any of target_start, target_end, query_start and query_end.")
+@click.option("--band", type=click.IntRange(0, 2**62), help="A fixed half-width. By default the band is whatever proves the result optimal.")
+@click.option("--one-target", "single", flag_value="target", help="Pair every query with the one target.")
+@click.option("--one-query", "single", flag_value="query", help="Pair every target with the one query.")
+@click.option("--format", type=click.Choice(["table", "scores", "paf", "sam", "fasta"]), help="By default the output's suffix decides, or else table. scores skips the traceback.")
+@options.output
+@options.running
+def align(
+    targets: Path,
+    queries: Path,
+    matrix: str,
+    gap_open: float | None,
+    gap_extend: float | None,
+    mode: str,
+    free_ends: list[str],
+    single: str | None,
+    format: str | None,
+    output: Path,
+    **keywords: Any,
+) -> None:
+    """Align record n of TARGETS with record n of QUERIES."""
+    from .._output import plain_suffix
+    from ..aligning.files import align_files
+    from ..aligning.optimal import end_bits
+
+    check_paths([targets, queries, matrix], [output])
+    pairs, unproven = align_files(
+        (targets, queries),
+        output,
+        sg.ScoringMatrix.load(matrix, gap_open, gap_extend),
+        ends=end_bits(mode, free_ends),
+        format=format or _BY_SUFFIX.get(plain_suffix(output), "table"),
+        single={"target": 0, "query": 1}.get(single or ""),
+        **keywords,
+    )
+    proof = f"{unproven:,} not proven optimal in this band" if unproven else "proven optimal"
+    say(f"Aligned {pairs:,} pair{'s' * (pairs != 1)} with {sg.simd_level()}; {proof}.")
+
+
+COMMANDS = (align,)

@@ -1,0 +1,90 @@
+"""`seqgrain kmers`, `seqgrain fit-strands` and `seqgrain orient`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import seqgrain as sg
+
+from . import options
+from .options import FILE, check_paths, say
+
+
+@click.command()
+@click.argument("sequences", type=FILE, nargs=-1, required=True)
+@click.option("-k", type=int, default=7, help="From 1 to 14.")
+@click.option("--canonical", is_flag=True, help="Count each k-mer with its reverse complement.")
+@options.output
+@options.running
+def kmers(sequences: tuple[Path, ...], output: Path, **keywords: Any) -> None:
+    """Count the k-mers of FASTA or FASTQ, and list those seen."""
+    check_paths(sequences, [output])
+    sg.count_kmers(list(sequences), **keywords).save(output)
+
+
+@click.command("fit-strands")
+@click.argument("transcripts", type=FILE, nargs=-1, required=True)
+@click.option("-o", "--output", type=FILE, required=True, help="Save the model here.")
+@click.option("--group-by", metavar="KEY", help="Hold out together the transcripts with one KEY=value in their headers.")
+@click.option("--chain", is_flag=True, help="Fit a Markov chain, as the next options imply.")
+@click.option("--select", is_flag=True, help="Choose the order and pseudocount on held-out data.")
+@click.option("--order", type=int, help="6 by default.")
+@click.option("--pseudocount", type=float, help="0.01 by default, or 25 to interpolate.")
+@click.option("--smoothing", type=click.Choice(["add", "replace", "interpolate"]))
+@click.option("--error-rate", type=float, help="Train on copies with sequencing errors.")
+@options.seed
+@options.running
+def fit_strands(
+    transcripts: tuple[Path, ...],
+    output: Path,
+    group_by: str | None,
+    chain: bool,
+    select: bool,
+    seed: int,
+    threads: int | None,
+    progress: bool | None,
+    **for_chain: Any,
+) -> None:
+    """Train a model for `orient` on sense TRANSCRIPTS: by default, the codon model."""
+    check_paths(transcripts, [output])
+    sequences = sg.read_sequences(list(transcripts))
+    shared: dict[str, Any] = {"groups": sequences.field(group_by) if group_by else None, "seed": seed, "threads": threads}
+    given = {name: value for name, value in for_chain.items() if value is not None}
+    model: sg.MarkovChain | sg.StrandModel
+    if select:
+        given = {name + "s": [value] for name, value in given.items() if name in ("order", "pseudocount")} | {
+            name: value for name, value in given.items() if name in ("smoothing", "error_rate")
+        }
+        selection = sg.select_markov(sequences, **given, **shared, progress=progress)
+        model = selection.chain
+        click.echo(selection, err=output == Path("-"))
+    elif chain or given:
+        model = sg.fit_markov(sequences, **given, **shared)
+    else:
+        model = sg.fit_strand_model(sequences, **shared, progress=progress)
+    model.save(output)
+    say(f"Saved {repr(model).strip('<>')} to {output}.")
+
+
+@click.command()
+@click.argument("reads", type=FILE)
+@options.output
+@click.option("-m", "--model", type=FILE, help="From fit-strands; by default the bundled model.")
+@click.option("--confidence", type=click.FloatRange(0.5, 1), default=0.9, help="A read less sure than this is undecided, and is left as it is.")
+@click.option("--undecided", type=FILE, help="Send the undecided reads here instead.")
+@click.option("--table", type=FILE, help="Write each read's call and evidence here.")
+@click.option("--pool", is_flag=True, help="Let overlapping reads share evidence. It holds all reads in memory, and can overrule a true antisense read.")
+@options.running
+def orient(reads: Path, output: Path, model: Path | None, **keywords: Any) -> None:
+    """Turn RNA or cDNA READS, FASTA or FASTQ, to the sense strand."""
+    from ..strands.orienting import resolve_model
+    from ..strands.reads import orient_file
+
+    check_paths([reads, model], [output, keywords["undecided"], keywords["table"]])
+    totals = orient_file(reads, output, resolve_model(model), **keywords)
+    place = f"written to {keywords['undecided']}" if keywords["undecided"] else "left as they were"
+    say(f"{totals.total():,} reads: {totals[1]:,} sense, {totals[-1]:,} flipped, {totals[0]:,} undecided and {place}.")
+
+
+COMMANDS = kmers, fit_strands, orient
