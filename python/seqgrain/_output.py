@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -42,7 +41,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             yield file
         if not direct:
             if final.exists():
-                shutil.copymode(final, draft)
+                draft.chmod(final.stat().st_mode & 0o777)
             draft.replace(final)
     except BrokenPipeError:
         raise
@@ -64,7 +63,9 @@ def writing(path: PathLike, threads: int | None = None) -> Iterator[Write]:
             yield lambda text: text and file.write(_native.gzip(text, workers(threads)))
             file.write(_native.gzip(b"", workers(threads)))
         elif suffix in (".bz2", ".xz"):
-            with importlib.import_module({".bz2": "bz2", ".xz": "lzma"}[suffix]).open(file, "wb") as packed:
+            with importlib.import_module({".bz2": "bz2", ".xz": "lzma"}[suffix]).open(
+                file, "wb"
+            ) as packed:
                 yield packed.write
         else:
             yield file.write

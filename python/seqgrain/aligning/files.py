@@ -11,7 +11,7 @@ from .._output import PathLike, Write, writing
 from .._work import Progress, workers
 from ..data import alphabets
 from ..data.sequences import open_sequences, stream_sequences
-from ..data.streaming import ALL, BATCH_BYTES, start
+from ..data.streaming import ALL, BATCH_BYTES, interruptible, results
 from ..errors import SeqgrainError
 from ..matrices.matrix import ScoringMatrix
 
@@ -26,18 +26,22 @@ def count_pairs(paths: tuple[PathLike, PathLike], flags: str = _FLAGS) -> int | 
         return None
     first, second = (sum(map(len, stream_sequences(path, 1))) for path in paths)
     if first != second:
-        raise SeqgrainError(f"unequal record counts: {paths[0]} has {first:,} and {paths[1]} has {second:,}; {_HINT}{flags}")
+        raise SeqgrainError(
+            f"unequal record counts: {paths[0]} has {first:,} and {paths[1]} has {second:,}; {_HINT}{flags}"
+        )
     return first
 
 
 def only_record(path: PathLike) -> _native.Records:
-    records = start(partial(open_sequences(path).read, ALL, 2))()
+    records = interruptible(partial(open_sequences(path).read, ALL, 2))
     if len(records) != 1:
         raise SeqgrainError(f"{path}: must hold exactly one sequence, to serve every pair")
     return records
 
 
-def pair_batches(paths: tuple[PathLike, PathLike], single: int | None, threads: int | None) -> Iterator[Batch]:
+def pair_batches(
+    paths: tuple[PathLike, PathLike], single: int | None, threads: int | None
+) -> Iterator[Batch]:
     """`single` is the side, if any, whose one record is in every pair."""
     if single is not None:
         one = only_record(paths[single])
@@ -50,7 +54,9 @@ def pair_batches(paths: tuple[PathLike, PathLike], single: int | None, threads: 
         targets = readers[0].read(BATCH_BYTES, ALL)
         return targets, readers[1].read(ALL, max(len(targets), 1))
 
-    while any(map(len, batch := start(read)())):
+    for batch in results(read, ahead=threads != 1):
+        if not any(map(len, batch)):
+            return
         if len(batch[0]) != len(batch[1]):
             shorter = paths[len(batch[0]) > len(batch[1])]
             raise SeqgrainError(f"unequal record counts: {shorter} ends first; {_HINT}{_FLAGS}")
@@ -67,13 +73,18 @@ class _Sam:
     def add(self, batch: Batch, text: bytes) -> None:
         for name, length in zip(batch[0].names(), batch[0].lengths().tolist(), strict=True):
             if length and (not name or self.lengths.setdefault(name, length) != length):
-                raise SeqgrainError(f"SAM needs a name of its own for each target, and {name!r} is not")
+                raise SeqgrainError(
+                    f"SAM needs a name of its own for each target, and {name!r} is not"
+                )
         if long := [name for name in batch[1].names() if len(name) > 254 or name.startswith("@")]:
             raise SeqgrainError(f"SAM cannot hold the query name {long[0][:40]!r}")
         self.body.write(text)
 
     def finish(self, write: Write) -> None:
-        lines = ["@HD\tVN:1.6\tSO:unsorted", *(f"@SQ\tSN:{name}\tLN:{n}" for name, n in self.lengths.items())]
+        lines = [
+            "@HD\tVN:1.6\tSO:unsorted",
+            *(f"@SQ\tSN:{name}\tLN:{n}" for name, n in self.lengths.items()),
+        ]
         write("\n".join([*lines, f"@PG\tID:seqgrain\tPN:seqgrain\tVN:{__version__}\n"]).encode())
         with self.body:
             self.body.seek(0)
@@ -98,11 +109,16 @@ def align_files(
         raise SeqgrainError("SAM holds nucleotides only; choose another format")
     total = count_pairs(paths) if single is None else None
     columns = _native.TABLE_HEADER[: {"table": 10, "scores": 4}.get(format, 0)]
-    header, sam = ("\t".join(columns) + "\n" * bool(columns)).encode(), _Sam() if format == "sam" else None
+    header, sam = (
+        ("\t".join(columns) + "\n" * bool(columns)).encode(),
+        _Sam() if format == "sam" else None,
+    )
     pairs = unproven = 0
     with writing(output, threads) as write, Progress(progress, "aligning", "pairs", total) as tell:
         for batch in pair_batches(paths, single, threads):
-            hits = matrix._scoring.align_all(batch, ends, band, format != "scores", workers(threads, tell))
+            hits = matrix._scoring.align_all(
+                batch, ends, band, format != "scores", workers(threads, tell)
+            )
             text = hits.format(*batch, format, workers(threads))
             if sam:
                 sam.add(batch, text)

@@ -32,7 +32,15 @@ def align_posterior(
     """
     scale = checked_matrix(matrix).bits_per_unit
     odds = np.exp2(np.clip(scale * matrix._coded[1], -MAX_BITS, MAX_BITS))
-    opening, extending = np.exp2(-np.minimum(scale * np.array([matrix.gap_open, matrix.gap_extend]), MAX_BITS))
+    opening, extending = np.exp2(
+        -np.minimum(scale * np.array([matrix.gap_open, matrix.gap_extend]), MAX_BITS)
+    )
+    if matrix.fitted_gaps:
+        opening /= 1 - min(extending, 0.99) + 2 * opening
+    else:
+        # Conventional costs are low, to suit the one best path; here all paths count. So the
+        # opening cost is read as the chance of a gap in either sequence.
+        opening /= 2
     if open_probability is not None:
         opening = real_number("open_probability", open_probability, 1e-9, 0.45)
     if extend_probability is not None:

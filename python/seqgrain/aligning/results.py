@@ -81,7 +81,10 @@ class Alignment:
         return _native.gapped_rows(self.cigar, target, query)
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _native.TABLE_HEADER[2 : 10 if self._traced else 4]}
+        return {
+            name: getattr(self, name)
+            for name in _native.TABLE_HEADER[2 : 10 if self._traced else 4]
+        }
 
     def __repr__(self) -> str:
         cigar = self._hit[2] if len(self._hit[2]) <= 40 else self._hit[2][:37] + "..."

@@ -20,7 +20,9 @@ class _Commands(click.Group):
         previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+                warnings.showwarning = lambda message, *_, **__: click.echo(
+                    f"Warning: {message}", err=True
+                )
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise
@@ -30,7 +32,9 @@ class _Commands(click.Group):
             signal.signal(signal.SIGTERM, previous)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
 @click.version_option(package_name="seqgrain")
 def main() -> None:
     """Learn alignment scores and strand models from your own sequences, and apply them.

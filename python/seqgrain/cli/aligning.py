@@ -16,14 +16,33 @@ _BY_SUFFIX = {".paf": "paf", ".sam": "sam", ".fa": "fasta", ".afa": "fasta", ".f
 @click.command()
 @click.argument("targets", type=FILE)
 @click.argument("queries", type=FILE)
-@click.option("-m", "--matrix", required=True, help="A file, or a name such as BLOSUM62, HOXD70 or NUC.4.4.")
+@click.option(
+    "-m", "--matrix", required=True, help="A file, or a name such as BLOSUM62, HOXD70 or NUC.4.4."
+)
 @options.gap_costs
 @click.option("--mode", type=click.Choice(["global", "local", "semiglobal"]), default="global")
-@click.option("--free-ends", multiple=True, callback=options.split, help="Any of target_start, target_end, query_start and query_end.")
-@click.option("--band", type=click.IntRange(0, 2**62), help="A fixed half-width. By default the band is whatever proves the result optimal.")
-@click.option("--one-target", "single", flag_value="target", help="Pair every query with the one target.")
-@click.option("--one-query", "single", flag_value="query", help="Pair every target with the one query.")
-@click.option("--format", type=click.Choice(["table", "scores", "paf", "sam", "fasta"]), help="By default the output's suffix decides, or else table. scores skips the traceback.")
+@click.option(
+    "--free-ends",
+    multiple=True,
+    callback=options.split,
+    help="Any of target_start, target_end, query_start and query_end.",
+)
+@click.option(
+    "--band",
+    type=click.IntRange(0, 2**62),
+    help="A fixed half-width. By default the band is whatever proves the result optimal.",
+)
+@click.option(
+    "--one-target", "single", flag_value="target", help="Pair every query with the one target."
+)
+@click.option(
+    "--one-query", "single", flag_value="query", help="Pair every target with the one query."
+)
+@click.option(
+    "--format",
+    type=click.Choice(["table", "scores", "paf", "sam", "fasta"]),
+    help="By default the output's suffix decides, or else table. scores skips the traceback.",
+)
 @options.output
 @options.running
 def align(

@@ -25,17 +25,38 @@ def _folds(_context: click.Context, _option: click.Parameter, value: str) -> int
 
 _shared = options.together(
     click.option("-o", "--output", type=FILE, help="Save the matrix here."),
-    click.option("--format", type=click.Choice(["seqgrain", *_EXPORTS]), default="seqgrain", help="Of the saved matrix; all but ours are rounded."),
+    click.option(
+        "--format",
+        type=click.Choice(["seqgrain", *_EXPORTS]),
+        default="seqgrain",
+        help="Of the saved matrix; all but ours are rounded.",
+    ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the summary."),
     click.option("--report", type=FILE, help="Write a self-contained HTML page here."),
     click.option("--criterion", type=click.Choice(["bic", "aic", "cv", "pooling"]), default="bic"),
     click.option("--background", type=click.Choice(["observed", "uniform"]), default="observed"),
-    click.option("--overdispersion/--no-overdispersion", default=True, help="Allow for columns that are not independent."),
-    click.option("--symmetry", type=click.Choice(["symmetric", "strand", "asymmetric"]), default="symmetric", help="strand suits genomes, and asymmetric suits sequencing errors."),
+    click.option(
+        "--overdispersion/--no-overdispersion",
+        default=True,
+        help="Allow for columns that are not independent.",
+    ),
+    click.option(
+        "--symmetry",
+        type=click.Choice(["symmetric", "strand", "asymmetric"]),
+        default="symmetric",
+        help="strand suits genomes, and asymmetric suits sequencing errors.",
+    ),
     click.option("--folds", default="5", callback=_folds, help="For cv: a number, or loo."),
     click.option("--shrink", type=float, help="For proteins, the weight of BLOSUM62."),
-    click.option("--alphabet", help="dna, protein or the letters; judged from the data by default."),
-    click.option("--species", multiple=True, callback=options.split, help="Compare only these rows, as in hg38,mm10."),
+    click.option(
+        "--alphabet", help="dna, protein or the letters; judged from the data by default."
+    ),
+    click.option(
+        "--species",
+        multiple=True,
+        callback=options.split,
+        help="Compare only these rows, as in hg38,mm10.",
+    ),
     click.option("--pairs", is_flag=True, help="FASTA records are consecutive pairs."),
     click.option("--reference", type=FILE, help="The genome, for SAM or PAF that needs it."),
     click.option("--primary-only/--all-alignments", default=True, help="Of mapped reads."),
@@ -90,7 +111,12 @@ def _run(
 @click.command()
 @click.argument("alignments", type=FILE, nargs=-1, required=True)
 @_shared
-@click.option("--terms", multiple=True, callback=options.split, help="Fit an additive model of these properties, as in transition,has_c.")
+@click.option(
+    "--terms",
+    multiple=True,
+    callback=options.split,
+    help="Fit an additive model of these properties, as in transition,has_c.",
+)
 def fit(alignments: tuple[Path, ...], terms: list[str], **keywords: Any) -> None:
     """Fit a scoring matrix to alignments.
 
@@ -136,7 +162,9 @@ def train(targets: Path, queries: Path | None, one_target: bool, **keywords: Any
 @click.option("--format", type=click.Choice(["seqgrain", *_EXPORTS]), required=True)
 @options.gap_costs
 @options.output
-def export(matrix: str, format: str, gap_open: float | None, gap_extend: float | None, output: Path) -> None:
+def export(
+    matrix: str, format: str, gap_open: float | None, gap_extend: float | None, output: Path
+) -> None:
     """Convert a MATRIX, by file or by name, for another tool."""
     check_paths([matrix], [output])
     _save(sg.ScoringMatrix.load(matrix, gap_open, gap_extend), output, format)

@@ -48,7 +48,9 @@ def check_paths(inputs: Iterable[Path | str | None], outputs: Iterable[Path | No
     for path in filter(None, outputs):
         real = "-" if path == Path("-") else os.path.realpath(path)
         if real in taken and real != os.devnull:
-            raise SeqgrainError(f"{path}: is also {taken[real]}; choose another name for this output")
+            raise SeqgrainError(
+                f"{path}: is also {taken[real]}; choose another name for this output"
+            )
         if real != "-" and not path.parent.is_dir():
             raise SeqgrainError(f"{path}: cannot be written: there is no folder {path.parent}")
         taken[real] = "another output"

@@ -11,7 +11,9 @@ from . import options
 from .options import FILE, check_paths, say
 
 
-def _weights(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, float] | None:
+def _weights(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, float] | None:
     parts = [part.partition("=") for part in options.split(context, option, values)]
     return {name.upper(): click.FLOAT(value, option) for name, _, value in parts} or None
 
@@ -19,7 +21,12 @@ def _weights(context: click.Context, option: click.Parameter, values: tuple[str,
 @click.command()
 @click.option("-n", "--pairs", type=int, default=400)
 @click.option("--length", type=int, default=60, help="The letters in each target.")
-@click.option("--process", type=click.Choice(["two-class", "three-class", "additive"]), default="two-class", help="The preset that the next options change.")
+@click.option(
+    "--process",
+    type=click.Choice(["two-class", "three-class", "additive"]),
+    default="two-class",
+    help="The preset that the next options change.",
+)
 @click.option("--survival", type=float, help="The share of aligned letters that match.")
 @click.option("--weights", multiple=True, callback=_weights, help="As in AG=8,CT=8; others are 1.")
 @click.option("--frequencies", multiple=True, callback=_weights, help="As in A=3,C=2,G=2,T=3.")
@@ -27,7 +34,11 @@ def _weights(context: click.Context, option: click.Parameter, values: tuple[str,
 @click.option("--deletion-rate", type=float)
 @click.option("--insertion-length", type=float)
 @click.option("--deletion-length", type=float)
-@click.option("--format", type=click.Choice(["maf", "fasta"]), help="By default the output's suffix decides, or else maf.")
+@click.option(
+    "--format",
+    type=click.Choice(["maf", "fasta"]),
+    help="By default the output's suffix decides, or else maf.",
+)
 @click.option("--targets", type=FILE, help="Also write the targets here, unaligned.")
 @click.option("--queries", type=FILE, help="Also write the queries here, unaligned.")
 @options.output
@@ -50,7 +61,10 @@ def simulate(
     from dataclasses import replace
 
     check_paths([], [output, targets, queries])
-    changed = replace(sg.Process.named(process), **{name: value for name, value in changes.items() if value is not None})
+    changed = replace(
+        sg.Process.named(process),
+        **{name: value for name, value in changes.items() if value is not None},
+    )
     made = sg.simulate_pairs(pairs, length, changed, seed=seed, threads=threads, progress=progress)
     made.save(output, format)
     if targets:
@@ -61,11 +75,20 @@ def simulate(
 
 @click.command()
 @click.argument("alignments", type=FILE, nargs=-1)
-@click.option("--corpora", type=int, help="For each cell of a table: by default 200, or the essay's 16.")
-@click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="A folder for the tables and figures.")
+@click.option(
+    "--corpora", type=int, help="For each cell of a table: by default 200, or the essay's 16."
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for the tables and figures.",
+)
 @options.seed
 @options.running
-def study(alignments: tuple[Path, ...], corpora: int | None, output: Path | None, **keywords: Any) -> None:
+def study(
+    alignments: tuple[Path, ...], corpora: int | None, output: Path | None, **keywords: Any
+) -> None:
     """Measure how far a choice of classes can be trusted.
 
     With ALIGNMENTS, it simulates from their fit, at sizes around their own. Without, it reruns
@@ -81,9 +104,15 @@ def study(alignments: tuple[Path, ...], corpora: int | None, output: Path | None
     if alignments:
         fit = sg.fit_matrix(list(alignments), threads=keywords["threads"])
         own = max(8, round(fit.columns / fit.design_effect / 60))
-        sizes = [size for size in (own // 4, own, 4 * own, 16 * own) if size <= 100_000] or [100_000]
+        sizes = [size for size in (own // 4, own, 4 * own, 16 * own) if size <= 100_000] or [
+            100_000
+        ]
         say(f"Your data is worth about {own:,} simulated pairs of 60 letters.")
-        studies = {"recovery": sg.study_recovery(fit, sizes, ["bic"], 200 if corpora is None else corpora, **keywords)}
+        studies = {
+            "recovery": sg.study_recovery(
+                fit, sizes, ["bic"], 200 if corpora is None else corpora, **keywords
+            )
+        }
     else:
         studies = sg.study_essay(16 if corpora is None else corpora, **keywords)
     write_text("-", "\n\n".join(map(str, studies.values())) + "\n")

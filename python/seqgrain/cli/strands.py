@@ -26,7 +26,11 @@ def kmers(sequences: tuple[Path, ...], output: Path, **keywords: Any) -> None:
 @click.command("fit-strands")
 @click.argument("transcripts", type=FILE, nargs=-1, required=True)
 @click.option("-o", "--output", type=FILE, required=True, help="Save the model here.")
-@click.option("--group-by", metavar="KEY", help="Hold out together the transcripts with one KEY=value in their headers.")
+@click.option(
+    "--group-by",
+    metavar="KEY",
+    help="Hold out together the transcripts with one KEY=value in their headers.",
+)
 @click.option("--chain", is_flag=True, help="Fit a Markov chain, as the next options imply.")
 @click.option("--select", is_flag=True, help="Choose the order and pseudocount on held-out data.")
 @click.option("--order", type=int, help="6 by default.")
@@ -49,13 +53,17 @@ def fit_strands(
     """Train a model for `orient` on sense TRANSCRIPTS: by default, the codon model."""
     check_paths(transcripts, [output])
     sequences = sg.read_sequences(list(transcripts))
-    shared: dict[str, Any] = {"groups": sequences.field(group_by) if group_by else None, "seed": seed, "threads": threads}
+    shared: dict[str, Any] = {
+        "groups": sequences.field(group_by) if group_by else None,
+        "seed": seed,
+        "threads": threads,
+    }
     given = {name: value for name, value in for_chain.items() if value is not None}
     model: sg.MarkovChain | sg.StrandModel
     if select:
-        given = {name + "s": [value] for name, value in given.items() if name in ("order", "pseudocount")} | {
-            name: value for name, value in given.items() if name in ("smoothing", "error_rate")
-        }
+        given = {
+            name + "s": [value] for name, value in given.items() if name in ("order", "pseudocount")
+        } | {name: value for name, value in given.items() if name in ("smoothing", "error_rate")}
         selection = sg.select_markov(sequences, **given, **shared, progress=progress)
         model = selection.chain
         click.echo(selection, err=output == Path("-"))
@@ -71,10 +79,19 @@ def fit_strands(
 @click.argument("reads", type=FILE)
 @options.output
 @click.option("-m", "--model", type=FILE, help="From fit-strands; by default the bundled model.")
-@click.option("--confidence", type=click.FloatRange(0.5, 1), default=0.9, help="A read less sure than this is undecided, and is left as it is.")
+@click.option(
+    "--confidence",
+    type=click.FloatRange(0.5, 1),
+    default=0.9,
+    help="A read less sure than this is undecided, and is left as it is.",
+)
 @click.option("--undecided", type=FILE, help="Send the undecided reads here instead.")
 @click.option("--table", type=FILE, help="Write each read's call and evidence here.")
-@click.option("--pool", is_flag=True, help="Let overlapping reads share evidence. It holds all reads in memory, and can overrule a true antisense read.")
+@click.option(
+    "--pool",
+    is_flag=True,
+    help="Let overlapping reads share evidence. It holds all reads in memory, and can overrule a true antisense read.",
+)
 @options.running
 def orient(reads: Path, output: Path, model: Path | None, **keywords: Any) -> None:
     """Turn RNA or cDNA READS, FASTA or FASTQ, to the sense strand."""
@@ -84,7 +101,9 @@ def orient(reads: Path, output: Path, model: Path | None, **keywords: Any) -> No
     check_paths([reads, model], [output, keywords["undecided"], keywords["table"]])
     totals = orient_file(reads, output, resolve_model(model), **keywords)
     place = f"written to {keywords['undecided']}" if keywords["undecided"] else "left as they were"
-    say(f"{totals.total():,} reads: {totals[1]:,} sense, {totals[-1]:,} flipped, {totals[0]:,} undecided and {place}.")
+    say(
+        f"{totals.total():,} reads: {totals[1]:,} sense, {totals[-1]:,} flipped, {totals[0]:,} undecided and {place}."
+    )
 
 
 COMMANDS = kmers, fit_strands, orient

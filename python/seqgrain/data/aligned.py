@@ -16,7 +16,7 @@ from .._tables import NOTEBOOK_ROWS, Tabular, as_html
 from ..errors import SeqgrainError, one_of
 from . import other_formats
 from .sequences import Sequences, SequenceSource, is_one_sequence, read_sequences
-from .streaming import BATCH_BYTES, batches, paths_in, start
+from .streaming import BATCH_BYTES, batches, interruptible, paths_in
 
 # A path, a list of Path objects, AlignedPairs, the rows of one alignment, or a list of those.
 AlignmentSource = PathLike | Iterable[Any]
@@ -126,7 +126,7 @@ def stream_alignments(
         raise SeqgrainError(f"name two different species or more to compare, not {species}")
     genome = None if reference is None else read_sequences(reference)._records
     flags, parse = (pairs, primary_only, unaligned), partial(other_formats.parse, str(path))
-    reader = start(lambda: _native.AlignmentReader(path, species, flags, genome, parse))()
+    reader = interruptible(lambda: _native.AlignmentReader(path, species, flags, genome, parse))
     return batches(lambda: reader.read(BATCH_BYTES), threads)
 
 
@@ -146,7 +146,9 @@ def read_alignments(
         reference: The genome, for SAM and PAF whose tags do not spell it out.
         primary_only: Leave out secondary and supplementary alignments of reads.
     """
-    options = ReadOptions(species=species, pairs=pairs, reference=reference, primary_only=primary_only)
+    options = ReadOptions(
+        species=species, pairs=pairs, reference=reference, primary_only=primary_only
+    )
     if paths := paths_in(source):
         parts = [part for path in paths for part in stream_alignments(path, 1, **options)]
         return AlignedPairs(parts[0] if len(parts) == 1 else _native.Blocks.join(parts))

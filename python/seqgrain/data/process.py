@@ -61,7 +61,11 @@ class Process:
     @classmethod
     def named(cls, process: Process | str) -> Process:
         """A preset: "two-class", "three-class" or "additive". A Process is returned as it is."""
-        return process if isinstance(process, Process) else _PRESETS[one_of("process", process, _PRESETS)]
+        return (
+            process
+            if isinstance(process, Process)
+            else _PRESETS[one_of("process", process, _PRESETS)]
+        )
 
     @classmethod
     def from_joint(cls, joint: Floats, alphabet: str = alphabets.DNA, **gaps: Any) -> Process:
@@ -107,7 +111,9 @@ class Process:
             )
         rates = self.insertion_rate, self.deletion_rate
         lengths = self.insertion_length, self.deletion_length
-        return _native.Simulator(self.letters, self.joint.ravel().tolist(), rates, lengths, pairs, length)
+        return _native.Simulator(
+            self.letters, self.joint.ravel().tolist(), rates, lengths, pairs, length
+        )
 
 
 def _additive() -> Process:

@@ -15,7 +15,7 @@ from .. import _native
 from .._output import PathLike, writing
 from .._tables import NOTEBOOK_ROWS, Integers, Tabular, as_html
 from ..errors import SeqgrainError
-from .streaming import ALL, BATCH_BYTES, batches, paths_in, start
+from .streaming import ALL, BATCH_BYTES, batches, interruptible, paths_in
 
 Texts = tuple[str | bytes, ...] | _native.Records
 # A path, a list of Path objects, Sequences, or any iterable of str, bytes, Seq or SeqRecord.
@@ -81,7 +81,11 @@ class Sequences(Sequence[str], Tabular):
 
     def save(self, path: PathLike) -> None:
         """Writes FASTQ if there are qualities, and FASTA if not."""
-        named = self._records if self._records.headers() else _native.Records.of(self._records, self.names)
+        named = (
+            self._records
+            if self._records.headers()
+            else _native.Records.of(self._records, self.names)
+        )
         with writing(path) as write:
             write(_native.format_oriented(named, np.ones(len(self), np.int8), True, True))
 
@@ -93,7 +97,7 @@ class Sequences(Sequence[str], Tabular):
 
 
 def open_sequences(path: PathLike, overlap: int | None = None) -> _native.SequenceReader:
-    return start(lambda: _native.SequenceReader(path, overlap))()
+    return interruptible(lambda: _native.SequenceReader(path, overlap))
 
 
 def stream_sequences(

@@ -1,8 +1,9 @@
 """Files as streams of batches."""
 
+import itertools
 import os
 import threading
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Generator, Iterator, Sized
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -24,35 +25,43 @@ def paths_in(source: object) -> list[PathLike] | None:
     return None
 
 
-def start(work: Callable[[], T]) -> Callable[[], T]:
-    """Starts `work` on a thread, and returns a function that waits for its result.
+def _serve(
+    work: Callable[[], T],
+    requests: SimpleQueue[bool],
+    answers: SimpleQueue[tuple[T] | BaseException],
+) -> None:
+    while requests.get():
+        try:
+            answers.put((work(),))
+        except BaseException as error:
+            answers.put(error)
+
+
+def results(work: Callable[[], T], ahead: bool = False) -> Generator[T, None, None]:
+    """The results of calling `work` again and again on another thread, one `ahead` if asked.
 
     A read can block for ever on a silent pipe. Waiting here instead lets Ctrl-C through.
     """
-    box: SimpleQueue[tuple[T] | BaseException] = SimpleQueue()
+    requests: SimpleQueue[bool] = SimpleQueue()
+    answers: SimpleQueue[tuple[T] | BaseException] = SimpleQueue()
+    threading.Thread(target=_serve, args=(work, requests, answers), daemon=True).start()
+    try:
+        if ahead:
+            requests.put(True)
+        while True:
+            requests.put(True)
+            answer = answers.get()
+            if isinstance(answer, BaseException):
+                raise answer
+            yield answer[0]
+    finally:
+        requests.put(False)
 
-    def run() -> None:
-        try:
-            box.put((work(),))
-        except BaseException as error:
-            box.put(error)
 
-    def wait() -> T:
-        outcome = box.get()
-        if isinstance(outcome, BaseException):
-            raise outcome
-        return outcome[0]
-
-    threading.Thread(target=run, daemon=True).start()
-    return wait
+def interruptible(work: Callable[[], T]) -> T:
+    return next(results(work))
 
 
 def batches(read: Callable[[], Batch], threads: int | None) -> Iterator[Batch]:
     """Calls `read` until it gives nothing, one batch ahead unless there is only one thread."""
-    wait = start(read)
-    while len(batch := wait()):
-        if threads != 1:
-            wait = start(read)
-        yield batch
-        if threads == 1:
-            wait = start(read)
+    return itertools.takewhile(len, results(read, ahead=threads != 1))

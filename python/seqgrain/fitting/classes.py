@@ -73,14 +73,27 @@ def assemble(
     """Completes a fit from each cell's class, odds and standard error."""
     (labels, odds, errors), cells, effect = estimate, refit.cells, evidence.design_effect.item()
     shares = frequencies(counts.table, cells, method.background)
-    scores, gaps = score_table(odds, counts.table, shares, cells, method.background), counts.gaps.costs()
+    scores, gaps = (
+        score_table(odds, counts.table, shares, cells, method.background),
+        counts.gaps.costs(),
+    )
     weight = 0.0
     if counts.alphabet == PROTEIN:
-        weight = shrinkage.choose_weight(counts, refit) if shrink is None else real_number("shrink", shrink, 0, 1)
+        weight = (
+            shrinkage.choose_weight(counts, refit)
+            if shrink is None
+            else real_number("shrink", shrink, 0, 1)
+        )
         scores, gaps = shrinkage.blend(scores, weight), shrinkage.blend_gaps(gaps, weight)
     return MatrixFit(
         partition=cells.partition(labels),
-        matrix=ScoringMatrix(counts.alphabet, scores.round(DECIMALS) + 0.0, *(round(cost, DECIMALS) for cost in gaps)),
+        matrix=ScoringMatrix(
+            counts.alphabet,
+            scores.round(DECIMALS) + 0.0,
+            round(gaps[0], DECIMALS),
+            round(gaps[1], DECIMALS),
+            not weight,
+        ),
         ranking=ranking,
         errors=frozen((1 - weight) * error_table(errors, counts.table, cells, effect)),
         counts=counts,

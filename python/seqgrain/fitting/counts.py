@@ -108,7 +108,10 @@ class SubstitutionCounts(Tabular):
             return NotImplemented
         if self.alphabet != other.alphabet:
             raise SeqgrainError(f"cannot add counts of {self.alphabet} and of {other.alphabet}")
-        whole, stretches = self._by_alignment + other._by_alignment, self._by_stretch + other._by_stretch
+        whole, stretches = (
+            self._by_alignment + other._by_alignment,
+            self._by_stretch + other._by_stretch,
+        )
         return SubstitutionCounts(self.alphabet, whole, stretches, self._grouped or other._grouped)
 
     def __radd__(self, other: int) -> SubstitutionCounts:
@@ -178,21 +181,29 @@ class SubstitutionCounts(Tabular):
 
 
 def _count_batches(
-    batches: Iterable[_native.Blocks], place: str, letters: str | None, threads: int | None, progress: bool | None
+    batches: Iterable[_native.Blocks],
+    place: str,
+    letters: str | None,
+    threads: int | None,
+    progress: bool | None,
 ) -> SubstitutionCounts | None:
     total = None
     with Progress(progress, "counting", "letters") as tell:
         for blocks in batches:
             letters = letters or alphabets.guess(blocks.sample(SAMPLE_BYTES))
             done = total.alignments if total else 0
-            tallies = _native.count_blocks(blocks, alphabets.spellings(letters), place, done, workers(threads))
+            tallies = _native.count_blocks(
+                blocks, alphabets.spellings(letters), place, done, workers(threads)
+            )
             counts = SubstitutionCounts._from_native(letters, tallies)
             total = total + counts if total else counts
             tell(blocks.letters)
     return total
 
 
-def _count_part(part: PathLike | _native.Blocks, options: ReadOptions, **how: Any) -> SubstitutionCounts | None:
+def _count_part(
+    part: PathLike | _native.Blocks, options: ReadOptions, **how: Any
+) -> SubstitutionCounts | None:
     if isinstance(part, _native.Blocks):
         return _count_batches([part], "", **how)
     return _count_batches(stream_alignments(part, how["threads"], **options), f"{part}, ", **how)
@@ -219,14 +230,21 @@ def count_substitutions(
     if unknown := set(options) - set(ReadOptions.__annotations__):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     letters, paths = alphabets.resolve(alphabet) if alphabet else None, paths_in(source)
-    parts: list[Any] = paths if paths and groups is None else [read_alignments(source, **options)._blocks]
+    parts: list[Any] = (
+        paths if paths and groups is None else [read_alignments(source, **options)._blocks]
+    )
     if groups is not None:
         letters = letters or alphabets.guess(parts[0].sample(SAMPLE_BYTES))
         parts = [parts[0].select(members) for members in _members(groups, len(parts[0]))]
-    work = partial(_count_part, options=options, letters=letters, threads=threads, progress=progress)
+    work = partial(
+        _count_part, options=options, letters=letters, threads=threads, progress=progress
+    )
     counted: Iterable[SubstitutionCounts] = filter(None, spread(executor, work, parts))
     if groups is not None:
-        counted = (replace(part, _by_alignment=Tally(1, part._totals[None]), _grouped=True) for part in counted)
+        counted = (
+            replace(part, _by_alignment=Tally(1, part._totals[None]), _grouped=True)
+            for part in counted
+        )
     first = next(counted := iter(counted), None)
     if first is None:
         raise SeqgrainError(f"{describe_source(source)}no usable columns: there are no alignments")
@@ -252,18 +270,27 @@ def usable_counts(source: Any, **options: Any) -> SubstitutionCounts:
     """The counts of a source, checked to be those of real alignments."""
     if isinstance(source, SubstitutionCounts):
         counts = source
-        if given := [name for name, value in options.items() if value and name not in ("threads", "progress")]:
+        if given := [
+            name for name, value in options.items() if value and name not in ("threads", "progress")
+        ]:
             raise SeqgrainError(f"{given[0]} applies when counting; pass it to count_substitutions")
     else:
         counts = count_substitutions(source, **options)
     place, table, columns = describe_source(source), counts.table, counts.columns
     if not columns:
-        raise SeqgrainError(f"{place}no usable columns ({counts.describe()}); an alignment needs two rows")
+        raise SeqgrainError(
+            f"{place}no usable columns ({counts.describe()}); an alignment needs two rows"
+        )
     # Unaligned sequences of one length match about as often as chance says.
     chance = float((((table.sum(0) + table.sum(1)) / (2 * columns)) ** 2).sum())
     doubt = 0.05 * (1 - chance) + math.sqrt(chance * abs(1 - chance) / columns)
     identity = table.trace() / columns
-    if counts is not source and not counts.gap_columns and columns >= 50 and identity < min(chance + doubt, 0.95):
+    if (
+        counts is not source
+        and not counts.gap_columns
+        and columns >= 50
+        and identity < min(chance + doubt, 0.95)
+    ):
         raise SeqgrainError(
             f"{place}the sequences look unaligned: no gaps, and {identity:.0%} identity where chance "
             f"gives {chance:.0%}. `seqgrain train` (train_matrix) learns from unaligned sequences"

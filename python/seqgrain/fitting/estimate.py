@@ -9,7 +9,9 @@ from .evidence import PSEUDOCOUNT
 from .partition import Cells
 
 
-def score_table(odds: Floats, table: Floats, shares: Floats, cells: Cells, background: str) -> Floats:
+def score_table(
+    odds: Floats, table: Floats, shares: Floats, cells: Cells, background: str
+) -> Floats:
     """Log-odds in bits for every pair of letters.
 
     Each match takes what is left of its row. A rare letter's row may have nothing left, so a

@@ -47,7 +47,9 @@ class Method:
 
     def __str__(self) -> str:
         folds = "leave-one-out" if self.folds == "loo" else f"{self.folds}-fold"
-        name = {"cv": f"{folds} cross-validation", "pooling": "bootstrap pooling"}.get(self.criterion)
+        name = {"cv": f"{folds} cross-validation", "pooling": "bootstrap pooling"}.get(
+            self.criterion
+        )
         return f"{name or self.criterion.upper()} with {self.background} letter frequencies"
 
 
@@ -69,7 +71,9 @@ class Evidence:
     @classmethod
     def from_native(cls, arrays: list[Floats], method: Method) -> Evidence:
         columns, effect, *rest = (array.reshape(len(arrays[0]), -1) for array in arrays)
-        return cls(np.maximum(columns, 1), effect if method.overdispersion else np.ones_like(effect), *rest)
+        return cls(
+            np.maximum(columns, 1), effect if method.overdispersion else np.ones_like(effect), *rest
+        )
 
     def __getitem__(self, corpus: int) -> Evidence:
         return Evidence(*(getattr(self, field.name)[corpus : corpus + 1] for field in fields(self)))
@@ -79,11 +83,15 @@ def frequencies(table: Floats, cells: Cells, background: str) -> Floats:
     """The letter frequencies of the background. A letter never seen gets half a count."""
     table = cells.symmetrised(table)
     seen = np.maximum(table.sum(0) + table.sum(1), PSEUDOCOUNT)
-    shares: Floats = seen / seen.sum() if background == "observed" else np.full(len(seen), 1 / len(seen))
+    shares: Floats = (
+        seen / seen.sum() if background == "observed" else np.full(len(seen), 1 / len(seen))
+    )
     return shares
 
 
-def weigh(counts: SubstitutionCounts, cells: Cells, method: Method, threads: int | None) -> Evidence:
+def weigh(
+    counts: SubstitutionCounts, cells: Cells, method: Method, threads: int | None
+) -> Evidence:
     tables = counts.unit_tables
     if method.criterion in ("cv", "pooling") and len(tables) < 2:
         raise SeqgrainError(f"{method.criterion} needs two units of data or more; use bic")
@@ -111,7 +119,11 @@ def class_odds(labels: Integers, observed: Floats, expected: Floats) -> Floats:
 
 
 def cross_validate(
-    counts: SubstitutionCounts, cells: Cells, evidence: Evidence, folds: int, fit: Callable[[Floats, Floats], Floats]
+    counts: SubstitutionCounts,
+    cells: Cells,
+    evidence: Evidence,
+    folds: int,
+    fit: Callable[[Floats, Floats], Floats],
 ) -> Floats:
     """The held-out log-likelihood of models that the native code does not enumerate.
 

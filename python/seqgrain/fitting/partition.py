@@ -35,7 +35,10 @@ class Partition:
         """Pairs with equal labels share a class. Beyond 62 classes, symbols leave ASCII."""
         numbers: dict[Any, int] = {}
         order = [numbers.setdefault(label, len(numbers)) for label in labels]
-        return cls(pairs, "".join(CLASS_SYMBOLS[n] if n < len(CLASS_SYMBOLS) else chr(0x100 + n) for n in order))
+        return cls(
+            pairs,
+            "".join(CLASS_SYMBOLS[n] if n < len(CLASS_SYMBOLS) else chr(0x100 + n) for n in order),
+        )
 
     @property
     def classes(self) -> tuple[tuple[str, ...], ...]:
@@ -103,7 +106,9 @@ def cells_of(letters: str, symmetry: str = "symmetric") -> Cells:
     if one_of("symmetry", symmetry, SYMMETRIES) == "strand" and letters != DNA:
         raise SeqgrainError("only nucleotides have strands")
     ordered = symmetry == "asymmetric"
-    places = list((itertools.permutations if ordered else itertools.combinations)(range(len(letters)), 2))
+    places = list(
+        (itertools.permutations if ordered else itertools.combinations)(range(len(letters)), 2)
+    )
     index, count = np.full((len(letters),) * 2, -1), 0
     for a, b in places:
         if index[a, b] < 0:
@@ -112,7 +117,12 @@ def cells_of(letters: str, symmetry: str = "symmetric") -> Cells:
                 index[3 - a, 3 - b] = index[3 - b, 3 - a] = count
             count += 1
     np.fill_diagonal(index, count)
-    return Cells(letters, symmetry, tuple(letters[a] + letters[b] for a, b in places), frozen(index, np.int64))
+    return Cells(
+        letters,
+        symmetry,
+        tuple(letters[a] + letters[b] for a, b in places),
+        frozen(index, np.int64),
+    )
 
 
 @cache

@@ -31,8 +31,50 @@ PROPERTIES: dict[str, dict[str, Any]] = {
     },
     PROTEIN: {
         # Kyte and Doolittle's hydropathy, and Zamyatnin's volumes in units of 100 cubic angstroms.
-        "hydrophobicity": _by_letter(1.8, 2.5, -3.5, -3.5, 2.8, -0.4, -3.2, 4.5, -3.9, 3.8, 1.9, -3.5, -1.6, -3.5, -4.5, -0.8, -0.7, 4.2, -0.9, -1.3),
-        "volume": _by_letter(0.886, 1.085, 1.111, 1.384, 1.899, 0.601, 1.532, 1.667, 1.686, 1.667, 1.629, 1.141, 1.127, 1.438, 1.734, 0.890, 1.161, 1.400, 2.278, 1.936),
+        "hydrophobicity": _by_letter(
+            1.8,
+            2.5,
+            -3.5,
+            -3.5,
+            2.8,
+            -0.4,
+            -3.2,
+            4.5,
+            -3.9,
+            3.8,
+            1.9,
+            -3.5,
+            -1.6,
+            -3.5,
+            -4.5,
+            -0.8,
+            -0.7,
+            4.2,
+            -0.9,
+            -1.3,
+        ),
+        "volume": _by_letter(
+            0.886,
+            1.085,
+            1.111,
+            1.384,
+            1.899,
+            0.601,
+            1.532,
+            1.667,
+            1.686,
+            1.667,
+            1.629,
+            1.141,
+            1.127,
+            1.438,
+            1.734,
+            0.890,
+            1.161,
+            1.400,
+            2.278,
+            1.936,
+        ),
         "charge": _members("KR") | {"D": -1.0, "E": -1.0},
         "polar": _members("DEHKNQRST"),
         "aromatic": _members("FHWY"),
@@ -50,7 +92,10 @@ def _column(name: str, term: Any, cells: Cells) -> Floats:
     if isinstance(term, str):
         term = term.replace(",", " ").split()
     given = term if isinstance(term, Mapping) else dict.fromkeys(term, 1)
-    values = {str(key).upper(): real_number(f"{key} in {name}", value, -1e100, 1e100) for key, value in given.items()}
+    values = {
+        str(key).upper(): real_number(f"{key} in {name}", value, -1e100, 1e100)
+        for key, value in given.items()
+    }
     table = np.zeros(cells.index.shape)
     if values and all(len(key) == 1 for key in values):
         if set(values) != set(letters):
@@ -74,11 +119,19 @@ def design_matrix(terms: Terms | None, cells: Cells) -> tuple[list[str], Floats]
     names, design = ["base"], np.ones((cells.count, 1))
     for name, term in terms.items():
         if name == "base":
-            raise SeqgrainError('"base" is the score that all pairs share; give the term another name')
-        column = _column(name, known[one_of("a named term", name, known)] if term is None else term, cells)
+            raise SeqgrainError(
+                '"base" is the score that all pairs share; give the term another name'
+            )
+        column = _column(
+            name, known[one_of("a named term", name, known)] if term is None else term, cells
+        )
         weights = np.linalg.lstsq(design, column, rcond=None)[0]
         if np.abs(design @ weights - column).max() <= 1e-9 * np.abs(column).max():
-            others = [other for other, weight in zip(names[1:], weights[1:], strict=True) if abs(weight) > 1e-9]
+            others = [
+                other
+                for other, weight in zip(names[1:], weights[1:], strict=True)
+                if abs(weight) > 1e-9
+            ]
             raise SeqgrainError(
                 f"the term {name!r} cannot be told apart from {' + '.join(map(repr, others)) or 'the base score'}: "
                 "it adds no new difference between pairs, so drop one of them"

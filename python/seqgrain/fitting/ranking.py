@@ -51,14 +51,20 @@ class Ranking(Sequence[Candidate], Tabular):
     def __getitem__(self, index: slice) -> list[Candidate]: ...
     def __getitem__(self, index: int | slice) -> Candidate | list[Candidate]:
         rows = np.argsort(-self._scores, kind="stable")[index]
-        return [self._candidate(row) for row in rows] if isinstance(index, slice) else self._candidate(int(rows))
+        return (
+            [self._candidate(row) for row in rows]
+            if isinstance(index, slice)
+            else self._candidate(int(rows))
+        )
 
     def _candidate(self, row: int) -> Candidate:
         partition, score = self._cells.partition(self._labels[row]), float(self._scores[row])
         name, parameters = self._others.get(row, (partition.code, len(partition)))
         behind = float(self._scores.max()) - score
         tied = behind < TIE_BITS and self._tie_count > 1
-        return Candidate(name, partition, parameters, float(self._likelihoods[row]), score, behind, tied)
+        return Candidate(
+            name, partition, parameters, float(self._likelihoods[row]), score, behind, tied
+        )
 
     @property
     def _tie_count(self) -> int:
@@ -76,9 +82,14 @@ class Ranking(Sequence[Candidate], Tabular):
         names, rows = ("name", "parameters", "log_likelihood", "score", "behind", "tied"), self[:]
         return {name: [getattr(row, name) for row in rows] for name in names}
 
-    def with_model(self, name: str, parameters: int, labels: Integers, likelihood: float, score: float) -> Ranking:
+    def with_model(
+        self, name: str, parameters: int, labels: Integers, likelihood: float, score: float
+    ) -> Ranking:
         others = self._others | {len(self): (name, parameters)}
-        likelihoods, scores = np.append(self._likelihoods, likelihood), np.append(self._scores, score)
+        likelihoods, scores = (
+            np.append(self._likelihoods, likelihood),
+            np.append(self._scores, score),
+        )
         return Ranking(self._cells, np.vstack([self._labels, labels]), likelihoods, scores, others)
 
 
@@ -91,7 +102,9 @@ def shared_likelihood(evidence: Evidence, cells: Cells, method: Method) -> float
     return float(matches * np.log2(matches / (size * columns)) - changes * np.log2(size**2))
 
 
-def rank(counts: SubstitutionCounts, cells: Cells, evidence: Evidence, method: Method) -> tuple[Ranking, Integers]:
+def rank(
+    counts: SubstitutionCounts, cells: Cells, evidence: Evidence, method: Method
+) -> tuple[Ranking, Integers]:
     """All the partitions considered, and the labels of the chosen one."""
     criterion = method.criterion
     if cells.enumerable:

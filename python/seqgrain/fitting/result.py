@@ -50,7 +50,7 @@ class Training:
 
     Attributes:
         unrelated: The indices of the pairs left out, as more likely unrelated than related.
-        reversed: The number of queries that matched on the other strand.
+        reversed: The number of pairs that matched on opposite strands.
         overhang: The number of letters left out at the ends of related pairs.
     """
 
@@ -65,7 +65,7 @@ class Training:
         return (
             f"{'converged' if self.converged else 'did NOT converge'} in {self.iterations} iterations; "
             f"left out {len(self.unrelated):,} of {self.pairs:,} pairs as unrelated and "
-            f"{self.overhang:,} overhanging letters; {self.reversed:,} queries were reverse-complemented"
+            f"{self.overhang:,} overhanging letters; {self.reversed:,} pairs matched on opposite strands"
         )
 
 
@@ -128,13 +128,17 @@ class MatrixFit(Tabular):
         Another sample could put these on the other side, and flip the alignments that hold them.
         """
         letters, scores, gaps = self.counts.alphabet, self.matrix.scores, self.counts.gaps
-        gap_variance = (1 - self.shrinkage) ** 2 / (gaps.insertions + gaps.deletions + 0.5) / math.log(2) ** 2
-        if not gaps.letters:
+        gap_variance = (
+            (1 - self.shrinkage) ** 2 / (gaps.insertions + gaps.deletions + 0.5) / math.log(2) ** 2
+        )
+        if gaps.letters < 0.5:
             return ()
         found: dict[tuple[float, ...], Boundary] = {}
         every = [chain for group in chains(len(letters)) for chain in group.tolist()]
         widest = 2 * math.sqrt(4 * gap_variance + 11 * self.errors.max() ** 2)
-        for chain, margin in zip(every, margins(scores, self.matrix.gap_open).tolist(), strict=True):
+        for chain, margin in zip(
+            every, margins(scores, self.matrix.gap_open).tolist(), strict=True
+        ):
             if abs(margin) > widest:
                 continue
             steps = list(zip(chain, chain[1:], strict=False))
@@ -146,15 +150,22 @@ class MatrixFit(Tabular):
             error = math.sqrt(4 * gap_variance + sum(part**2 for part in parts))
             if abs(margin) <= 2 * error:
                 pairs = tuple(letters[a] + letters[b] for a, b in steps)
-                found.setdefault(tuple(sorted(scores[step] for step in steps)), Boundary(pairs, margin, error))
-        return tuple(sorted(found.values(), key=lambda boundary: abs(boundary.margin) / boundary.error))
+                found.setdefault(
+                    tuple(sorted(scores[step] for step in steps)), Boundary(pairs, margin, error)
+                )
+        return tuple(
+            sorted(found.values(), key=lambda boundary: abs(boundary.margin) / boundary.error)
+        )
 
     def pair_estimates(self) -> tuple[Floats, Floats]:
         """Each of `partition.pairs` scored on its own, and the half-width of its 95% interval."""
         cells = self._cells
         observed = np.maximum(cells.sum(self.counts.table), PSEUDOCOUNT)
         expected = cells.sum(np.outer(self.frequencies, self.frequencies)) * self.columns
-        reach, order = Z_95 * standard_error(observed, self.columns, self.design_effect), cells.index[cells.places]
+        reach, order = (
+            Z_95 * standard_error(observed, self.columns, self.design_effect),
+            cells.index[cells.places],
+        )
         return np.log2(observed / expected)[order], reach[order]
 
     def process(self) -> Process:
@@ -162,15 +173,23 @@ class MatrixFit(Tabular):
         gaps, shares = self.counts.gaps, self.frequencies
         odds = np.exp2(self.matrix.scores)
         length, places = min(1000, 1 / (1 - gaps.extend_probability)), max(gaps.openings, 1)
-        rates = {"insertion_rate": min(0.5, gaps.insertions / places), "deletion_rate": min(0.5, gaps.deletions / places)}
+        rates = {
+            "insertion_rate": min(0.5, gaps.insertions / places),
+            "deletion_rate": min(0.5, gaps.deletions / places),
+        }
         # Weights are the odds themselves, so that the fit's classes are exactly the process's.
         odds = (odds + odds.T) / 2
         changes = odds * np.outer(shares, shares) * (1 - np.eye(len(shares)))
         changes *= min(1.0, (0.999 * shares / changes.sum(1)).min())
         weights = dict(zip(self._cells.pairs, odds[self._cells.places].tolist(), strict=True))
         return Process(
-            float(1 - changes.sum()), weights, tuple(shares.tolist()), **rates,
-            insertion_length=length, deletion_length=length, alphabet=self.counts.alphabet,
+            float(1 - changes.sum()),
+            weights,
+            tuple(shares.tolist()),
+            **rates,
+            insertion_length=length,
+            deletion_length=length,
+            alphabet=self.counts.alphabet,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -191,7 +210,11 @@ class MatrixFit(Tabular):
         }
 
     def __repr__(self) -> str:
-        code = self.partition.code if len(self.partition.code) <= 12 else self.partition.code[:9] + "..."
+        code = (
+            self.partition.code
+            if len(self.partition.code) <= 12
+            else self.partition.code[:9] + "..."
+        )
         tied = f", tied with {len(self.ties) - 1} more" if self.ties else ""
         return f"<MatrixFit: {len(self.partition)} classes ({code}{tied}) from {self.columns:,.0f} columns>"
 

@@ -9,6 +9,9 @@ from .standards import Fitter, held_out, lead, standard, unit_sizes
 PRIOR = "BLOSUM62"
 # BLOSUM62 is published in half bits.
 PRIOR_BITS = 0.5
+# A small fit does worse on new families than its own held-out columns suggest, so the prior is
+# always worth at least this many columns.
+PRIOR_COLUMNS = 1000
 _WEIGHTS = np.linspace(0, 1, 21)
 
 
@@ -37,4 +40,7 @@ def choose_weight(counts: SubstitutionCounts, fit: Fitter) -> float:
 
     bits, sizes = held_out(units, blends), unit_sizes(units)
     leads = [lead(bits[:, bits.sum(0).argmax()], column, sizes) for column in bits.T]
-    return float(max(weight for weight, (gain, error) in zip(_WEIGHTS, leads, strict=True) if gain <= error))
+    chosen = max(
+        weight for weight, (gain, error) in zip(_WEIGHTS, leads, strict=True) if gain <= error
+    )
+    return round(max(float(chosen), PRIOR_COLUMNS / (PRIOR_COLUMNS + counts.columns)), 2)

@@ -25,7 +25,9 @@ Fitter = Callable[[Floats], Floats]
 
 @cache
 def standard(name: str) -> ScoringMatrix:
-    return ScoringMatrix(DNA, 5 * np.eye(4) - 3, 7, 2) if name == "+2/-3" else ScoringMatrix.load(name)
+    return (
+        ScoringMatrix(DNA, 5 * np.eye(4) - 3, 7, 2) if name == "+2/-3" else ScoringMatrix.load(name)
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +36,8 @@ class Verdict(Tabular):
 
     Attributes:
         bits: For the fit and each standard, the held-out information in bits a column.
-        gain: The fit's lead over the best standard, and `error` its standard error.
+        rival: The usual standard, unless another is clearly better.
+        gain: The fit's lead over the rival, and `error` its standard error.
         keep: The standard to keep, or None where the fit is clearly better.
     """
 
@@ -51,7 +54,7 @@ class Verdict(Tabular):
         gain = f"{self.gain:+.3f} ± {self.error:.3f} bit a column"
         if self.keep:
             return f"keep {self.keep}: on held-out columns the fit is not clearly better ({gain})"
-        return f"use the fit: on held-out columns it beats {self.rival}, the best standard ({gain})"
+        return f"use the fit: on held-out columns it beats {self.rival} ({gain})"
 
     def __repr__(self) -> str:
         return f"<Verdict: {self}>"
@@ -83,7 +86,8 @@ def at_best_scale(name: str, train: Floats) -> Floats:
 def held_out(units: Floats, fit: Callable[[Floats], list[Floats]]) -> Floats:
     """For each unit and each table that `fit` gives, the unit's information in bits."""
     parts = [
-        np.einsum("uab,mab->um", test, information(np.array(fit(train)), train)) for train, test in splits(units)
+        np.einsum("uab,mab->um", test, information(np.array(fit(train)), train))
+        for train, test in splits(units)
     ]
     return np.concatenate(parts)
 
@@ -105,9 +109,13 @@ def judge(letters: str, units: Floats, fit: Fitter) -> Verdict | None:
     names, units = _NAMES.get(letters), units[units.any((1, 2))]
     if not names or len(units) < 2:
         return None
-    bits = held_out(units, lambda train: [fit(train), *(at_best_scale(name, train) for name in names)])
+    bits = held_out(
+        units, lambda train: [fit(train), *(at_best_scale(name, train) for name in names)]
+    )
     sizes = unit_sizes(units)
     means = (bits.sum(0) / sizes.sum()).tolist()
     rival = int(np.argmax(means[1:]))
+    gain, error = lead(bits[:, 1 + rival], bits[:, 1], sizes)
+    rival *= gain > 2 * error
     gain, error = lead(bits[:, 0], bits[:, 1 + rival], sizes)
     return Verdict(dict(zip(("fit", *names), means, strict=True)), names[rival], gain, error)

@@ -36,7 +36,9 @@ class TermModel:
         nats[..., 0] = np.log(observed.sum(-1) / expected.sum(-1))
         for _ in range(200):
             means = expected * np.exp(nats @ design.T)
-            covariance = np.linalg.pinv(np.einsum("...c,ci,cj->...ij", means, design, design), hermitian=True)
+            covariance = np.linalg.pinv(
+                np.einsum("...c,ci,cj->...ij", means, design, design), hermitian=True
+            )
             step = np.einsum("...ij,...j->...i", covariance, (observed - means) @ design)
             reach = np.abs(step @ design.T).max(-1, keepdims=True)
             nats += step / np.maximum(reach, 1)
@@ -66,7 +68,9 @@ def fit_terms(
     number for each pair; a number for each letter, whose absolute difference is then the term;
     or None for the built-in. The other arguments are those of `fit_matrix`.
     """
-    method = Method(one_of("criterion", criterion, ("bic", "aic", "cv")), background, overdispersion, folds)
+    method = Method(
+        one_of("criterion", criterion, ("bic", "aic", "cv")), background, overdispersion, folds
+    )
     counts = usable_counts(source, threads=threads, **counting)
     cells = cells_of(counts.alphabet)
     names, design = design_matrix(terms, cells)
@@ -87,6 +91,10 @@ def fit_terms(
 
     errors = np.sqrt(np.einsum("ci,ij,cj->c", design, covariance, design))
     estimate = labels, np.exp2(design @ bits), errors
-    fit = assemble(counts, method, evidence, ranking, Refit(model, cells, background), estimate, shrink)
+    fit = assemble(
+        counts, method, evidence, ranking, Refit(model, cells, background), estimate, shrink
+    )
     found = zip(bits.tolist(), np.sqrt(covariance.diagonal()).tolist(), strict=True)
-    return replace(fit, terms=dict(zip(names, found, strict=True)), source=describe_source(source)[:-2])
+    return replace(
+        fit, terms=dict(zip(names, found, strict=True)), source=describe_source(source)[:-2]
+    )

@@ -28,8 +28,10 @@ from .result import MatrixFit, Training
 
 # Large corpora converge first on a sample of about this many letters.
 WARM_UP_LETTERS = 300_000
-# The counts have settled when each moves less than this share of its own noise, or 0.1%.
-TOLERANCE = 0.1
+# The counts have settled when each moves less than a tenth of its own noise, or a thousandth of
+# its size, or this share of all the counts. The last stops a rare substitution, which gaps
+# explain almost as well, from creeping towards zero for ever.
+NEGLIGIBLE_SHARE = 2e-5
 
 
 @dataclass(frozen=True)
@@ -41,23 +43,35 @@ class _State:
     extends: Floats
     overhang: float
 
-    def native(self, codes: int, reach: int) -> tuple[list[float], list[float], list[float], float, int]:
+    def native(
+        self, codes: int, reach: int
+    ) -> tuple[list[float], list[float], list[float], float, int]:
         shares, odds = (self.joint.sum(0) + self.joint.sum(1)) / 2, np.ones((codes, codes))
         odds[: len(shares), : len(shares)] = self.joint / np.outer(shares, shares)
-        return odds.ravel().tolist(), self.opens.tolist(), self.extends.tolist(), self.overhang, reach
+        return (
+            odds.ravel().tolist(),
+            self.opens.tolist(),
+            self.extends.tolist(),
+            self.overhang,
+            reach,
+        )
 
 
 def _first_guess(letters: str) -> ScoringMatrix:
     """In bits, and lenient enough to find distant pairs."""
     if letters == alphabets.PROTEIN:
-        return ScoringMatrix(letters, shrinkage.blend(np.zeros((20, 20)), 1), *shrinkage.blend_gaps((0, 0), 1))
+        return ScoringMatrix(
+            letters, shrinkage.blend(np.zeros((20, 20)), 1), *shrinkage.blend_gaps((0, 0), 1)
+        )
     if letters == alphabets.DNA:
         return ScoringMatrix(letters, -2.5 + 4 * np.eye(4) + 1.5 * np.roll(np.eye(4), 2, 0), 6, 1.5)
     match = round(2 * math.log2(0.7 * len(letters))) / 2
     return ScoringMatrix(letters, (match + 2) * np.eye(len(letters)) - 2, 6, 1.5)
 
 
-def _maximise(start: _State, counts: SubstitutionCounts, cells: Cells, ends: tuple[float, float]) -> _State:
+def _maximise(
+    start: _State, counts: SubstitutionCounts, cells: Cells, ends: tuple[float, float]
+) -> _State:
     """The first guess stays in as a weak prior, which keeps tiny corpora finite."""
     table = cells.symmetrised(counts.table) + start.joint * start.joint.size / 2
     gaps = np.array([counts._extra("insertions"), counts._extra("deletions")])
@@ -65,21 +79,32 @@ def _maximise(start: _State, counts: SubstitutionCounts, cells: Cells, ends: tup
     opens = np.minimum((gaps + 10 * start.opens) / (counts.gaps.openings + 10), 0.2)
     extends = np.minimum((letters - gaps + start.extends) / (letters + 1), 0.99)
     flush, total = ends
-    return _State(table / table.sum(), opens, extends, min(max(1 - (flush + 0.5) / (total + 1), 1e-6), 0.999))
+    return _State(
+        table / table.sum(), opens, extends, min(max(1 - (flush + 0.5) / (total + 1), 1e-6), 0.999)
+    )
 
 
 def _settled(counts: Floats, before: Floats) -> bool:
-    return bool((np.abs(counts - before) <= np.maximum(TOLERANCE * np.sqrt(counts + 1), 0.001 * counts)).all())
+    tolerance = np.maximum(0.1 * np.sqrt(counts + 1), 0.001 * counts)
+    return bool(
+        (np.abs(counts - before) <= np.maximum(tolerance, NEGLIGIBLE_SHARE * counts.sum())).all()
+    )
 
 
 def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
     """Each family's first half paired with its second, so that no sequence counts twice."""
     if paths := paths_in(source):
-        parts = [part for path in paths for part in stream_alignments(path, 1, unaligned=True, **options)]
+        parts = [
+            part for path in paths for part in stream_alignments(path, 1, unaligned=True, **options)
+        ]
         source = AlignedPairs(_native.Blocks.join(parts))
     elif not isinstance(source, AlignedPairs | Sequences):
         source = list(source)
-        source = Sequences.from_strings(source) if all(map(is_one_sequence, source)) else AlignedPairs.from_rows(source)
+        source = (
+            Sequences.from_strings(source)
+            if all(map(is_one_sequence, source))
+            else AlignedPairs.from_rows(source)
+        )
     if isinstance(source, Sequences):
         rows, depths = source._records, [len(source)]
     else:
@@ -90,7 +115,9 @@ def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
         for row in range(depth // 2)
     ]
     if not pairs:
-        raise SeqgrainError("training needs a pair: give two files, or one with two sequences or more")
+        raise SeqgrainError(
+            "training needs a pair: give two files, or one with two sequences or more"
+        )
     first, second = np.array(pairs).T
     return rows.select(first), rows.select(second)
 
@@ -115,19 +142,30 @@ def train_matrix(
     `options` are the other keywords of `fit_matrix` and of `read_alignments`.
     """
     whole_number("max_iterations", max_iterations, 1)
-    reading = {name: options.pop(name) for name in ("species", "pairs", "reference", "primary_only") if name in options}
+    reading = {
+        name: options.pop(name)
+        for name in ("species", "pairs", "reference", "primary_only")
+        if name in options
+    }
     Method(criterion, **{name: value for name, value in options.items() if name != "shrink"})
     if queries is None:
         sides = _pairs_within(targets, reading)
     else:
-        sides = paired_texts(*(Path(side) if isinstance(side, str) and _is_path(side) else side for side in (targets, queries)))
+        sides = paired_texts(
+            *(
+                Path(side) if isinstance(side, str) and _is_path(side) else side
+                for side in (targets, queries)
+            )
+        )
     pairs = max(map(len, sides)) if min(map(len, sides)) else 0
     texts = (text_at(side, index)[:10_000] for index in range(min(pairs, 50)) for side in sides)
     sample = b"".join(text.encode() if isinstance(text, str) else text for text in texts)
     letters = alphabets.resolve(alphabet) if alphabet else alphabets.guess(sample[:SAMPLE_BYTES])
     guess, cells = _first_guess(letters), cells_of(letters, symmetry)
     with Progress(progress, "pairing", "pairs", pairs) as tell:
-        guides = _native.Guides(sides, guess._scoring, letters == alphabets.DNA, workers(threads, tell))
+        guides = _native.Guides(
+            sides, guess._scoring, letters == alphabets.DNA, workers(threads, tell)
+        )
     indices, kept, trimmed, flipped = np.array(guides.facts, dtype=np.int64).reshape(-1, 4).T
 
     odds = np.exp2(guess._core)

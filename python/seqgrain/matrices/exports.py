@@ -74,7 +74,9 @@ def export(matrix: Scores, format: str) -> Export:
     scale, rounded = _best_rounding(wanted, tool)
     losses = _losses(matrix, rounded._core, rounded.gap_open, rounded.gap_extend, scale)
     found = Export(format, rounded, scale, losses[2], losses[1], losses[0])
-    return Export(**vars(found) | {"text": _options(rounded) if format == "minimap2" else _file(found)})
+    return Export(
+        **vars(found) | {"text": _options(rounded) if format == "minimap2" else _file(found)}
+    )
 
 
 def _three_scores(matrix: Scores) -> Scores:
@@ -86,7 +88,9 @@ def _three_scores(matrix: Scores) -> Scores:
     return Scores(DNA, means[kinds], matrix.gap_open, matrix.gap_extend)
 
 
-def _losses(matrix: Scores, core: Floats, opening: float, extending: float, scale: float) -> tuple[int, int, float]:
+def _losses(
+    matrix: Scores, core: Floats, opening: float, extending: float, scale: float
+) -> tuple[int, int, float]:
     """The boundaries crossed, the scores merged and the greatest error."""
     sides = np.sign(margins(matrix._core, matrix.gap_open)) != np.sign(margins(core, opening))
     merged = len(np.unique(matrix._core)) - len(np.unique(core))
@@ -104,7 +108,11 @@ def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
         limit = (np.array([tool.max_open, tool.max_extend]) / gaps).min()
     low, high = min(low, limit / 2), min(high, limit)
     whole = np.arange(np.ceil(low), np.floor(high) + 1)[:50]
-    as_it_is = [1.0] if matrix.decimals == 0 and limit >= 1 and size <= 127 and tool.best_score[0] < 50 else []
+    as_it_is = (
+        [1.0]
+        if matrix.decimals == 0 and limit >= 1 and size <= 127 and tool.best_score[0] < 50
+        else []
+    )
 
     def rounding(scale: float) -> tuple[Floats, float, float]:
         extending = max(np.rint(gaps[1] * scale), float(tool.existence))
@@ -116,7 +124,9 @@ def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
         return crossed, merged, round(error / size, 9)
 
     scale = float(min([*as_it_is, *whole, *np.geomspace(low, high, 400)], key=badness))
-    return scale, Scores(matrix.alphabet, np.rint(matrix.scores * scale) + 0.0, *rounding(scale)[1:])
+    return scale, Scores(
+        matrix.alphabet, np.rint(matrix.scores * scale) + 0.0, *rounding(scale)[1:]
+    )
 
 
 def labelled(matrix: Scores, *, star: bool) -> tuple[str, Floats]:

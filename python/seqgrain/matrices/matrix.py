@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -24,11 +23,19 @@ class ScoringMatrix(Scores):
     """Scores for pairs of letters, with gap costs. Rows are the target's letters.
 
     Higher scores are better. A gap of k letters costs `gap_open + (k - 1) * gap_extend`;
-    without `gap_extend`, every letter costs `gap_open`.
+    without `gap_extend`, every letter costs `gap_open`. `fitted_gaps` tells `align_posterior`
+    that the costs are exact log-probabilities, as a fit's are.
     """
 
-    def __init__(self, alphabet: Any, scores: Any, gap_open: float, gap_extend: float | None = None):
-        super().__init__(alphabet, scores, gap_open, gap_extend)
+    def __init__(
+        self,
+        alphabet: Any,
+        scores: Any,
+        gap_open: float,
+        gap_extend: float | None = None,
+        fitted_gaps: bool = False,
+    ):
+        super().__init__(alphabet, scores, gap_open, gap_extend, fitted_gaps)
         mismatches = self.scores[~np.eye(len(self.alphabet), dtype=bool)]
         if mismatches.size and -2 * self.gap_open > mismatches.max():
             warnings.warn(
@@ -39,21 +46,28 @@ class ScoringMatrix(Scores):
             )
 
     @classmethod
-    def load(cls, source: PathLike, gap_open: float | None = None, gap_extend: float | None = None) -> ScoringMatrix:
+    def load(
+        cls, source: PathLike, gap_open: float | None = None, gap_extend: float | None = None
+    ) -> ScoringMatrix:
         """A published matrix by name, or a seqgrain, NCBI, EMBOSS, LAST or LASTZ file.
 
         A gap cost not given here is the file's, converted to our convention. Failing that,
         opening costs 5.5 bits and extending 0.5, on the matrix's own scale.
         """
-        letters, scores, *stated = reading.read(source)
-        gaps = [own if own is not None else other for own, other in zip((gap_open, gap_extend), stated, strict=True)]
+        letters, scores, stated, fitted = reading.read(source)
+        gaps = [
+            own if own is not None else other
+            for own, other in zip((gap_open, gap_extend), stated, strict=True)
+        ]
         try:
             bare = Scores(letters, scores, 0)
             opening, extending = (
                 _default_gap(bare, bits) if cost is None else cost
                 for cost, bits in zip(gaps, DEFAULT_GAP_BITS, strict=True)
             )
-            return cls(letters, scores, opening, extending)
+            return cls(
+                letters, scores, opening, extending, fitted and gap_open is gap_extend is None
+            )
         except SeqgrainError as error:
             raise SeqgrainError(f"{source}: {error}") from None
 
@@ -88,10 +102,19 @@ class ScoringMatrix(Scores):
 
     def to_parasail(self) -> tuple[int, int, Any]:
         """The last three arguments of parasail's functions, as `export("parasail")` rounds them."""
-        module, found = optional_module("parasail", "to_parasail", "parasail"), self.export("parasail")
+        import tempfile
+
+        module, found = (
+            optional_module("parasail", "to_parasail", "parasail"),
+            self.export("parasail"),
+        )
         with tempfile.TemporaryDirectory() as folder:
             write_text(path := Path(folder, "matrix"), found.text)
-            return int(found.matrix.gap_open), int(found.matrix.gap_extend), module.Matrix(str(path))
+            return (
+                int(found.matrix.gap_open),
+                int(found.matrix.gap_extend),
+                module.Matrix(str(path)),
+            )
 
 
 def _default_gap(matrix: Scores, bits: float) -> float:

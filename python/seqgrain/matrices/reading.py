@@ -14,19 +14,33 @@ FORMAT = "seqgrain-matrix"
 VERSION = 1
 MAX_BYTES = 1 << 20
 
-# The letters, the scores, and the costs of opening and extending a gap where they are stated.
-Parsed = tuple[str, Any, float | None, float | None]
+# The letters, the scores, the two gap costs where they are stated, and whether those were fitted.
+Parsed = tuple[str, Any, tuple[float | None, float | None], bool]
 
 # Chiaromonte, Yap and Miller (2002).
-_HOXD70 = [[91, -114, -31, -123], [-114, 100, -125, -31], [-31, -125, 100, -114], [-123, -31, -114, 91]]
-_USUAL_GAPS = {"BLOSUM62": (11, 1), "HOXD70": (430, 30), "NUC.4.4": (10, 0.5), "EDNAFULL": (10, 0.5)}
+_HOXD70 = [
+    [91, -114, -31, -123],
+    [-114, 100, -125, -31],
+    [-31, -125, 100, -114],
+    [-123, -31, -114, 91],
+]
+_USUAL_GAPS = {
+    "BLOSUM62": (11, 1),
+    "HOXD70": (430, 30),
+    "NUC.4.4": (10, 0.5),
+    "EDNAFULL": (10, 0.5),
+}
 _ALIASES = {"EBLOSUM62": "BLOSUM62", "GONNET1992": "GONNET"}
 
 
 def to_json(matrix: Scores) -> str:
     rows = ",\n    ".join(map(json.dumps, matrix.scores.tolist()))
     head = {"format": FORMAT, "version": VERSION, "alphabet": matrix.alphabet}
-    head |= {"gap_open": matrix.gap_open, "gap_extend": matrix.gap_extend}
+    head |= {
+        "gap_open": matrix.gap_open,
+        "gap_extend": matrix.gap_extend,
+        "fitted_gaps": matrix.fitted_gaps,
+    }
     return f'{json.dumps(head, indent=2)[:-2]},\n  "scores": [\n    {rows}\n  ]\n}}\n'
 
 
@@ -42,9 +56,9 @@ def read(source: PathLike) -> Parsed:
 
 def _published(source: str) -> Parsed:
     name = _ALIASES.get(source.upper(), source.upper())
-    opening, extending = _USUAL_GAPS.get(name, (None, None))
+    gaps = _USUAL_GAPS.get(name, (None, None))
     if name == "HOXD70":
-        return "ACGT", _HOXD70, opening, extending
+        return "ACGT", _HOXD70, gaps, False
     from scoring_matrices import ScoringMatrix
 
     if name not in ScoringMatrix.BUILTIN_MATRICES:
@@ -55,7 +69,7 @@ def _published(source: str) -> Parsed:
     found = ScoringMatrix.from_name(name)
     # The library holds single precision; the published numbers have fewer digits than that.
     rows = [[float(f"{score:.6g}") for score in found[row]] for row in range(len(found.alphabet))]
-    return found.alphabet, rows, opening, extending
+    return found.alphabet, rows, gaps, False
 
 
 def _from_json(text: str) -> Parsed:
@@ -64,7 +78,12 @@ def _from_json(text: str) -> Parsed:
         if saved["format"] != FORMAT:
             raise KeyError("format")
         if saved["version"] == VERSION:
-            return str(saved["alphabet"]), saved["scores"], saved["gap_open"], saved["gap_extend"]
+            return (
+                str(saved["alphabet"]),
+                saved["scores"],
+                (saved["gap_open"], saved["gap_extend"]),
+                bool(saved["fitted_gaps"]),
+            )
     except (ValueError, KeyError, RecursionError) as error:
         raise SeqgrainError(f"is damaged, or is not a seqgrain matrix ({error})") from None
     raise SeqgrainError(f"has format version {saved['version']}; upgrade seqgrain to read it")
@@ -94,7 +113,9 @@ def _from_table(text: str) -> Parsed:
             continue
         if not columns:
             if any(len(word) != 1 for word in words):
-                raise SeqgrainError(f"line {number}: expected the matrix's letters, found {line[:40]!r}")
+                raise SeqgrainError(
+                    f"line {number}: expected the matrix's letters, found {line[:40]!r}"
+                )
             columns = words
             continue
         unlabelled = len(words) == len(columns) > len(rows) and words[0] not in columns
@@ -108,5 +129,12 @@ def _from_table(text: str) -> Parsed:
         except ValueError as error:
             raise SeqgrainError(f"line {number}: {error}") from None
     if missing := [letter for letter in columns if letter not in rows] or not columns:
-        raise SeqgrainError(f"has no row for {missing}; is it cut off?" if columns else "holds no matrix")
-    return "".join(columns), [rows[letter] for letter in columns], *_stated_gaps("\n".join(lines))
+        raise SeqgrainError(
+            f"has no row for {missing}; is it cut off?" if columns else "holds no matrix"
+        )
+    return (
+        "".join(columns),
+        [rows[letter] for letter in columns],
+        _stated_gaps("\n".join(lines)),
+        False,
+    )

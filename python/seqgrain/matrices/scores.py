@@ -24,21 +24,42 @@ class Scores(Tabular):
     scores: Floats
     gap_open: float
     gap_extend: float
+    # Whether the gap costs are the log-probabilities of a fitted pair HMM, not conventional ones.
+    fitted_gaps: bool
 
-    def __init__(self, alphabet: Any, scores: Any, gap_open: float, gap_extend: float | None = None):
+    def __init__(
+        self,
+        alphabet: Any,
+        scores: Any,
+        gap_open: float,
+        gap_extend: float | None = None,
+        fitted_gaps: bool = False,
+    ):
         letters = alphabets.checked_letters(alphabet)
         try:
             table = np.array(scores, dtype=np.float64)
         except (TypeError, ValueError) as error:
             raise SeqgrainError(f"the scores must be a square table of numbers: {error}") from None
         if table.shape != (len(letters),) * 2:
-            raise SeqgrainError(f"{len(letters)} letters need as many rows and columns, not {table.shape}")
+            raise SeqgrainError(
+                f"{len(letters)} letters need as many rows and columns, not {table.shape}"
+            )
         for a, b in np.argwhere(~np.isfinite(table))[:1]:
             value = "NaN" if np.isnan(table[a, b]) else table[a, b]
-            raise SeqgrainError(f"the score of {letters[a]}{letters[b]} is {value}; it must be finite")
+            raise SeqgrainError(
+                f"the score of {letters[a]}{letters[b]} is {value}; it must be finite"
+            )
         opening = real_number("the cost gap_open", gap_open, 0)
-        extending = opening if gap_extend is None else real_number("the cost gap_extend", gap_extend, 0)
-        vars(self).update(alphabet=letters, scores=frozen(table), gap_open=opening, gap_extend=extending)
+        extending = (
+            opening if gap_extend is None else real_number("the cost gap_extend", gap_extend, 0)
+        )
+        vars(self).update(
+            alphabet=letters,
+            scores=frozen(table),
+            gap_open=opening,
+            gap_extend=extending,
+            fitted_gaps=bool(fitted_gaps),
+        )
 
     def __getitem__(self, pair: tuple[str, str] | str) -> float:
         """The score of a target's letter against a query's, ambiguity codes included."""
@@ -52,7 +73,13 @@ class Scores(Tabular):
         return hash(self._key())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.alphabet, self.scores, self.gap_open, self.gap_extend)
+        return type(self), (
+            self.alphabet,
+            self.scores,
+            self.gap_open,
+            self.gap_extend,
+            self.fitted_gaps,
+        )
 
     def __repr__(self) -> str:
         gaps = f"gap_open={self.gap_open:g}, gap_extend={self.gap_extend:g}"
@@ -122,7 +149,9 @@ class Scores(Tabular):
         unit = 10 ** (self.decimals or 0)
         if self.decimals is not None:
             table, gaps = np.rint(table * unit), np.rint(gaps * unit)
-        return _native.Scoring(spellings, len(self._letters), table.ravel().tolist(), gaps.tolist(), unit)
+        return _native.Scoring(
+            spellings, len(self._letters), table.ravel().tolist(), gaps.tolist(), unit
+        )
 
     @cached_property
     def bits_per_unit(self) -> float:

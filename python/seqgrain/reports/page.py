@@ -27,7 +27,10 @@ def fit_page(fit: MatrixFit, path: PathLike | None) -> str:
     tables = {"Every pair": fit.to_dict(), "Counts": fit.counts.to_dict()}
     if fit.verdict:
         tables["The fit beside the standard matrices"] = fit.verdict.to_dict()
-    details = "".join(f"<details><summary>{name}</summary>{as_html(table)}</details>" for name, table in tables.items())
+    details = "".join(
+        f"<details><summary>{name}</summary>{as_html(table)}</details>"
+        for name, table in tables.items()
+    )
     page = f"""<!doctype html>
 <html lang="en">
 <head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">

@@ -61,7 +61,14 @@ def _matrix(axes: Axes, fit: MatrixFit) -> None:
         return
     for (row, column), score in np.ndenumerate(scores):
         colour = "white" if abs(score) > 0.6 * np.abs(scores).max() else "black"
-        axes.text(column, row, f"{score:.2f}".replace("-", "\u2212"), ha="center", va="center", color=colour)
+        axes.text(
+            column,
+            row,
+            f"{score:.2f}".replace("-", "\u2212"),
+            ha="center",
+            va="center",
+            color=colour,
+        )
 
 
 def _pairs(axes: Axes, fit: MatrixFit) -> None:
@@ -75,9 +82,17 @@ def _pairs(axes: Axes, fit: MatrixFit) -> None:
     places = np.argsort(order)
     for rank in range(len(ranks)):
         members, colour = classes == rank, COLOURS[rank % len(COLOURS)]
-        style: Any = {"markersize": 5, "elinewidth": 1.2} if few else {"markersize": 2, "elinewidth": 0.4}
+        style: Any = (
+            {"markersize": 5, "elinewidth": 1.2} if few else {"markersize": 2, "elinewidth": 0.4}
+        )
         axes.errorbar(places[members], own[members], reach[members], fmt="o", color=colour, **style)
-        axes.hlines(fitted[members], places[members] - 0.5, places[members] + 0.5, colour if few else "black", linewidth=1.5)
+        axes.hlines(
+            fitted[members],
+            places[members] - 0.5,
+            places[members] + 0.5,
+            colour if few else "black",
+            linewidth=1.5,
+        )
     axes.set_xticks(np.arange(len(names))[: len(names) * few], names[order][: len(names) * few])
     axes.set(title="Pairs, coloured by class", ylabel="score, in bits")
     axes.set_xlabel("dots: each pair alone, with 95% interval; lines: the fit")
@@ -86,7 +101,11 @@ def _pairs(axes: Axes, fit: MatrixFit) -> None:
 def _ranking(axes: Axes, fit: MatrixFit) -> None:
     shown = fit.ranking[:MODELS_SHOWN]
     names = [
-        "additive terms" if row.name != row.partition.code else row.name if len(row.name) <= 12 else f"{row.parameters} classes"
+        "additive terms"
+        if row.name != row.partition.code
+        else row.name
+        if len(row.name) <= 12
+        else f"{row.parameters} classes"
         for row in shown
     ]
     behind, places = [row.behind for row in shown], range(len(shown))
@@ -110,14 +129,20 @@ def fit_figure(fit: MatrixFit) -> Figure:
 
 def study_figure(study: Study) -> Figure:
     curves, x, y = (np.array(column) for column in list(study.table.values())[:3])
-    low, high, x_name = np.array(study.table["low"]), np.array(study.table["high"]), list(study.table)[1]
+    low, high, x_name = (
+        np.array(study.table["low"]),
+        np.array(study.table["high"]),
+        list(study.table)[1],
+    )
     with rc_context(_STYLE):
         figure = _Picture((7.5, 4), layout="constrained")
         axes = figure.subplots()
         for index, name in enumerate(dict.fromkeys(curves)):
             own, colour = curves == name, COLOURS[index % len(COLOURS)]
             axes.fill_between(x[own], low[own], high[own], color=colour, alpha=0.15, linewidth=0)
-            axes.plot(x[own], y[own], marker="osD^v"[index % 5], markersize=4, color=colour, label=name)
+            axes.plot(
+                x[own], y[own], marker="osD^v"[index % 5], markersize=4, color=colour, label=name
+            )
         if x_name == "pairs":
             axes.set_xscale("log")
             axes.set_xticks(sorted(set(x)), [f"{size:,}" for size in sorted(set(x))])
@@ -125,7 +150,11 @@ def study_figure(study: Study) -> Figure:
         if "rate" in study.table:
             axes.set_ylim(-0.02, 1.02)
             axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-        axes.set(title=study.title, xlabel="pairs in a corpus" if x_name == "pairs" else x_name, ylabel=study.measure)
+        axes.set(
+            title=study.title,
+            xlabel="pairs in a corpus" if x_name == "pairs" else x_name,
+            ylabel=study.measure,
+        )
         axes.grid(axis="y", color="#e5e5e5")
         figure.legend(loc="outside right center")
     return figure

@@ -37,17 +37,30 @@ def _evidence(fit: MatrixFit) -> list[str | Columns]:
 def _classes(fit: MatrixFit) -> Section:
     if fit.terms:
         bits, errors = zip(*fit.terms.values(), strict=True)
-        return "Terms, in bits", [{"term": list(fit.terms), "score": bits, "standard error": errors}]
+        return "Terms, in bits", [
+            {"term": list(fit.terms), "score": bits, "standard error": errors}
+        ]
     table, partition, rows = fit.to_dict(), fit.partition, []
     for members in partition.classes:
         own = [table["pair"].index(pair) for pair in members]
-        score, low, high = (sum(table[name][at] for at in own) / len(own) for name in ("score", "low", "high"))
+        score, low, high = (
+            sum(table[name][at] for at in own) / len(own) for name in ("score", "low", "high")
+        )
         listed = " ".join(members[:12]) + f" and {len(members) - 12} more" * (len(members) > 12)
-        rows.append((listed, round(sum(table["count"][at] for at in own)), score, f"{low:.2f} to {high:.2f}"))
+        rows.append(
+            (
+                listed,
+                round(sum(table["count"][at] for at in own)),
+                score,
+                f"{low:.2f} to {high:.2f}",
+            )
+        )
     titles = "pairs", "count", "mean score" if fit.shrinkage else "score", "95% interval"
     columns = zip(*sorted(rows, key=lambda row: -row[2]), strict=True)
     code = f" ({partition.code})" if len(partition.code) <= 12 else ""
-    heading = f"{len(partition)} class{'es' * (len(partition) > 1)} of substitution{code}, scored in bits"
+    heading = (
+        f"{len(partition)} class{'es' * (len(partition) > 1)} of substitution{code}, scored in bits"
+    )
     return heading, [dict(zip(titles, columns, strict=True))]
 
 
@@ -56,14 +69,21 @@ def _ranking(fit: MatrixFit) -> Section:
     if fit.terms and all(row.name != " + ".join(fit.terms) for row in shown):
         shown += [row for row in fit.ranking[:] if row.name == " + ".join(fit.terms)]
     short = len(fit.partition.code) <= 12
-    names = [row.name if row.name != row.partition.code or short else f"{row.parameters} classes" for row in shown]
-    table: dict[str, Any] = {"model": [textwrap.shorten(name, 50, placeholder=" ...") for name in names]}
+    names = [
+        row.name if row.name != row.partition.code or short else f"{row.parameters} classes"
+        for row in shown
+    ]
+    table: dict[str, Any] = {
+        "model": [textwrap.shorten(name, 50, placeholder=" ...") for name in names]
+    }
     if short:
         table["classes"] = [str(row.partition) for row in shown]
     table |= {"bits behind": [row.behind for row in shown], "tied": [row.tied for row in shown]}
     parts: list[str | Columns] = [table]
     if fit.ties:
-        parts.append(f"The data cannot separate the best {len(fit.ties)} models: they are tied, within 2 bits.")
+        parts.append(
+            f"The data cannot separate the best {len(fit.ties)} models: they are tied, within 2 bits."
+        )
     if fit.method.criterion == "pooling":
         parts.append("Pooling does not rank models, so these are ranked by BIC.")
     return f"The best of {len(fit.ranking)} models", parts
@@ -74,14 +94,24 @@ def sections(fit: MatrixFit) -> list[Section]:
     scores: list[str | Columns] = [square(matrix.alphabet, matrix.scores)]
     scores.append(
         f"Gap costs: open {matrix.gap_open:g}, extend {matrix.gap_extend:g}"
-        + (f", from {gaps.insertions + gaps.deletions:,.0f} gaps." if gaps.letters >= 0.5 else "; no gaps were seen.")
+        + (
+            f", from {gaps.insertions + gaps.deletions:,.0f} gaps."
+            if gaps.letters >= 0.5
+            else "; no gaps were seen."
+        )
     )
     if fit.shrinkage:
-        scores.append(f"The scores and gap costs are {fit.shrinkage:.0%} BLOSUM62 and the rest the fit.")
-    advice: list[str | Columns] = [f"{str(fit.verdict)[0].upper()}{str(fit.verdict)[1:]}."] * bool(fit.verdict)
+        scores.append(
+            f"The scores and gap costs are {fit.shrinkage:.0%} BLOSUM62 and the rest the fit."
+        )
+    advice: list[str | Columns] = [f"{str(fit.verdict)[0].upper()}{str(fit.verdict)[1:]}."] * bool(
+        fit.verdict
+    )
     if near := fit.boundaries:
         more = f", and {len(near) - 2} more" * (len(near) > 2)
-        advice.append(f"Some alignments could flip with another sample: {'; '.join(map(str, near[:2]))}{more}.")
+        advice.append(
+            f"Some alignments could flip with another sample: {'; '.join(map(str, near[:2]))}{more}."
+        )
     found = [("Data", _evidence(fit)), _classes(fit), ("Matrix, in bits", scores), _ranking(fit)]
     return found + [("Verdict", advice)] * bool(advice)
 
@@ -90,7 +120,9 @@ def text(fit: MatrixFit) -> str:
     blocks = []
     for heading, parts in sections(fit):
         wrap = textwrap.TextWrapper(94, break_long_words=False, break_on_hyphens=False)
-        body = "\n".join(wrap.fill(part) if isinstance(part, str) else as_text(part) for part in parts)
+        body = "\n".join(
+            wrap.fill(part) if isinstance(part, str) else as_text(part) for part in parts
+        )
         blocks.append(f"{heading}\n{textwrap.indent(body, '  ')}")
     return "\n\n".join(blocks)
 
@@ -99,7 +131,9 @@ def html(fit: MatrixFit, level: int = 4) -> str:
     blocks = []
     for heading, parts in sections(fit):
         blocks.append(f"<h{level}>{escape(heading)}</h{level}>")
-        blocks += [f"<p>{escape(part)}</p>" if isinstance(part, str) else as_html(part) for part in parts]
+        blocks += [
+            f"<p>{escape(part)}</p>" if isinstance(part, str) else as_html(part) for part in parts
+        ]
     return "\n".join(blocks)
 
 

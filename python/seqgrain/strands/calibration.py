@@ -15,6 +15,8 @@ from ..data.sequences import Sequences, SequenceSource, read_sequences
 from ..data.alphabets import DNA, guess
 from ..errors import SeqgrainError, real_number
 
+# The lengths of the reads that models are calibrated and compared on: those of an EST.
+WINDOW = 300, 500
 SURE_BITS = math.log2(99)
 # The share of held-out calls at 99% confidence that may be wrong. It is under 1% because the
 # held-out genes are a sample, and new data differs from them.
@@ -23,8 +25,11 @@ SURE_ERROR = 0.004
 
 @dataclass(frozen=True)
 class Calibration:
-    """Odds in bits are divided by `temperature`, and beyond `knee` grow only logarithmically,
-    since a long read repeats the model's mistakes as well as its evidence."""
+    """Odds in bits are divided by `temperature`, and beyond `knee` grow only logarithmically.
+
+    A long read repeats the model's mistakes as well as its evidence, so the temperature of one
+    longer than those calibrated on rises as the square root of its length.
+    """
 
     temperature: float = 10.0
     knee: float = 8.0
@@ -33,8 +38,9 @@ class Calibration:
         real_number("temperature", self.temperature, 1e-3)
         real_number("knee", self.knee, 1e-3)
 
-    def __call__(self, log_odds: Floats) -> Floats:
-        size = self.knee * np.arcsinh(np.abs(log_odds) / (self.temperature * self.knee))
+    def __call__(self, log_odds: Floats, words: Integers | int = 0) -> Floats:
+        temperature = self.temperature * np.sqrt(np.maximum(words, WINDOW[1]) / WINDOW[1])
+        size = self.knee * np.arcsinh(np.abs(log_odds) / (temperature * self.knee))
         return np.asarray(np.copysign(size, log_odds))
 
     @classmethod
@@ -51,7 +57,9 @@ class Calibration:
             return float((np.logaddexp2(0, -bits) + doubt * bits).sum())
 
         temperatures = np.geomspace(1, 300, 60).tolist()
-        best = min((cls(t, knee) for t in temperatures for knee in (2.0, 3.0, 5.0, 8.0, 16.0)), key=loss)
+        best = min(
+            (cls(t, knee) for t in temperatures for knee in (2.0, 3.0, 5.0, 8.0, 16.0)), key=loss
+        )
         while True:
             sure = log_odds[np.abs(best(log_odds)) >= SURE_BITS]
             if (sure < 0).sum() <= SURE_ERROR * len(sure):
@@ -62,11 +70,15 @@ class Calibration:
 def training_sequences(source: SequenceSource) -> Sequences:
     sequences = read_sequences(source)
     if not sequences._records.letters or guess(sequences._records.sample(1 << 16)) != DNA:
-        raise SeqgrainError("training needs nucleotide sequences, and these are empty or look like proteins")
+        raise SeqgrainError(
+            "training needs nucleotide sequences, and these are empty or look like proteins"
+        )
     return sequences
 
 
-def family_ranks(sequences: Sequences, groups: Sequence[Hashable] | None, seed: int, threads: int | None) -> Integers:
+def family_ranks(
+    sequences: Sequences, groups: Sequence[Hashable] | None, seed: int, threads: int | None
+) -> Integers:
     """For each sequence, its family's place in a seeded random order.
 
     Without labels, a family is sequences that share much of their text, as isoforms do.
@@ -81,6 +93,5 @@ def family_ranks(sequences: Sequences, groups: Sequence[Hashable] | None, seed: 
 
 
 def imitation_reads(sequences: Sequences, rates: list[float], seed: int) -> _native.Records:
-    """Windows of 300 to 500 letters, the length of an EST."""
     count = min(30_000, max(200, 12 * len(sequences), sequences._records.letters // 200))
-    return _native.windows(sequences._records, count, (300, 500), rates, seed)
+    return _native.windows(sequences._records, count, WINDOW, rates, seed)

@@ -24,8 +24,8 @@ BUNDLED = Path(__file__).with_name("bundled.npz")
 # One family in this many is held out to calibrate, at these rates of sequencing error.
 HELD_OUT = 8
 CALIBRATION_ERRORS = [0.0, 0.05, 0.1]
-LETTERS_PER_STEP = 8_000
-MAX_STEPS = 4_000
+LETTERS_PER_STEP = 5_000
+MAX_STEPS = 6_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +50,10 @@ class StrandModel:
         return f"<StrandModel: {self.training_letters:,} letters, temperature {self.calibration.temperature:.3g}>"
 
     def save(self, path: PathLike) -> None:
-        header = {"calibration": asdict(self.calibration), "training_letters": self.training_letters}
+        header = {
+            "calibration": asdict(self.calibration),
+            "training_letters": self.training_letters,
+        }
         files.save(path, "strand-model", self.log_odds, **header)
 
     @classmethod
@@ -62,7 +65,11 @@ class StrandModel:
     def _restore(cls, kind: str, values: NDArray[Any], header: dict[str, Any]) -> StrandModel:
         if kind != "strand-model":
             raise SeqgrainError("it holds no codon model")
-        return cls(frozen(values, np.float32), Calibration(**header["calibration"]), int(header["training_letters"]))
+        return cls(
+            frozen(values, np.float32),
+            Calibration(**header["calibration"]),
+            int(header["training_letters"]),
+        )
 
     @cached_property
     def _model(self) -> _native.CodonModel:
@@ -71,9 +78,9 @@ class StrandModel:
     def _evidence(self, texts: Texts, how: Workers) -> tuple[Floats, Floats, Integers]:
         """For each read: its sequence's log-odds, its tail's, and the words scored."""
         log_odds, words = self._model.score(texts, how)
-        return self.calibration(log_odds), _native.tail_log_odds(texts, how), words
+        return self.calibration(log_odds, words), _native.tail_log_odds(texts, how), words
 
-    def _calibrated(self, log_odds: Floats) -> Floats:
+    def _calibrated(self, log_odds: Floats, words: Integers) -> Floats:
         return log_odds
 
 
@@ -107,4 +114,6 @@ def fit_strand_model(
         reads = imitation_reads(sequences[held], CALIBRATION_ERRORS, seed)
         log_odds, _ = _native.CodonModel(values).score(reads, workers(threads))
         calibration = Calibration.fit(log_odds, len(set(ranks[held].tolist())))
-    return StrandModel(frozen(values.reshape(_native.CODON_SHAPE), np.float32), calibration, train.letters)
+    return StrandModel(
+        frozen(values.reshape(_native.CODON_SHAPE), np.float32), calibration, train.letters
+    )

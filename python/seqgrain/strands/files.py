@@ -35,5 +35,7 @@ def opened(path: PathLike) -> Iterator[tuple[str, NDArray[Any], dict[str, Any]]]
         raise SeqgrainError(f"{path}: {error.strerror}") from None
     except Exception as error:  # Zip, zlib, NumPy and JSON each raise their own kinds.
         if version != VERSION:
-            raise SeqgrainError(f"{path}: has format version {version}; upgrade seqgrain to read it") from None
+            raise SeqgrainError(
+                f"{path}: has format version {version}; upgrade seqgrain to read it"
+            ) from None
         raise SeqgrainError(f"{path}: is damaged, or is not a seqgrain model ({error})") from None

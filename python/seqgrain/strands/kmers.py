@@ -52,7 +52,9 @@ class KmerCounts(Tabular):
         if len(word) != self.k:
             raise SeqgrainError(f"{word!r} is not a {self.k}-mer")
         other = 4**self.k - 1 - word_index(word[::-1])
-        return int(self.counts[min(word_index(word), other) if self.canonical else word_index(word)])
+        return int(
+            self.counts[min(word_index(word), other) if self.canonical else word_index(word)]
+        )
 
     def __add__(self, other: KmerCounts) -> KmerCounts:
         if not isinstance(other, KmerCounts):
@@ -93,21 +95,32 @@ class KmerCounts(Tabular):
         with writing(path) as write:
             write(b"kmer\tcount\n")
             for first in range(0, len(self.counts), _ROWS_AT_A_TIME):
-                write(_native.format_kmers(self.k, first, self.counts[first : first + _ROWS_AT_A_TIME]))
+                write(
+                    _native.format_kmers(
+                        self.k, first, self.counts[first : first + _ROWS_AT_A_TIME]
+                    )
+                )
 
 
-def _count(parts: list[PathLike | Texts], k: int, canonical: bool, threads: int | None, progress: bool | None) -> KmerCounts:
-    counts = np.zeros(4**k, np.uint64)
+def _count(
+    parts: list[PathLike | Texts],
+    k: int,
+    canonical: bool,
+    threads: int | None,
+    progress: bool | None,
+) -> KmerCounts:
+    counts, counter = np.zeros(4**k, np.uint64), _native.KmerCounter(k)
     streams: Iterable[Iterable[Texts]] = (
-        [part] if isinstance(part, _native.Records | tuple) else stream_sequences(part, threads, overlap=k - 1)
+        [part]
+        if isinstance(part, _native.Records | tuple)
+        else stream_sequences(part, threads, overlap=k - 1)
         for part in parts
     )
     with Progress(progress, "counting", "letters") as tell:
         for texts in itertools.chain.from_iterable(streams):
-            _native.add_kmers(texts, k, counts, workers(threads))
+            counter.add(texts, counts, workers(threads))
             tell(getattr(texts, "letters", 0))
-    if canonical:
-        _native.make_canonical(k, counts, workers(threads))
+    counter.finish(counts, canonical, workers(threads))
     return KmerCounts(k, frozen(counts, np.uint64), canonical)
 
 

@@ -87,12 +87,16 @@ class MarkovChain:
     @cached_property
     def table(self) -> Floats:
         """A row of four probabilities for each context, in lexicographic order."""
-        return frozen(_smoothed(self.counts.counts.reshape(-1, 4), self.pseudocount, self.smoothing))
+        return frozen(
+            _smoothed(self.counts.counts.reshape(-1, 4), self.pseudocount, self.smoothing)
+        )
 
     def probabilities(self, context: str) -> Floats:
         """The chances of A, C, G and T or U after a context. Only its last `order` letters count."""
         if len(context) < self.order:
-            raise SeqgrainError(f"an order-{self.order} chain needs {self.order} letters, not {context!r}")
+            raise SeqgrainError(
+                f"an order-{self.order} chain needs {self.order} letters, not {context!r}"
+            )
         return np.array(self.table[word_index(context[len(context) - self.order :])])
 
     def log_likelihood(self, sequences: Any, *, threads: int | None = None) -> Any:
@@ -101,7 +105,9 @@ class MarkovChain:
         A letter is scored if it and the `order` before it are all ACGTU.
         """
         bare = is_one_sequence(sequences)
-        bits, _ = self._forward.score(texts_of([sequences] if bare else sequences), workers(threads))
+        bits, _ = self._forward.score(
+            texts_of([sequences] if bare else sequences), workers(threads)
+        )
         return float(bits[0]) if bare else bits
 
     def save(self, path: PathLike) -> None:
@@ -121,7 +127,9 @@ class MarkovChain:
         if kind != "chain" or values.shape != (4**k,) or values.dtype.kind != "u" or k < 1:
             raise SeqgrainError("it holds no Markov chain")
         counts = KmerCounts(k, frozen(values, np.uint64))
-        return cls(counts, header["pseudocount"], header["smoothing"], Calibration(**header["calibration"]))
+        return cls(
+            counts, header["pseudocount"], header["smoothing"], Calibration(**header["calibration"])
+        )
 
     @cached_property
     def _forward(self) -> _native.KmerScores:
@@ -136,8 +144,8 @@ class MarkovChain:
         log_odds, words = self._both_strands.score(texts, how)
         return log_odds, np.zeros(len(words)), words
 
-    def _calibrated(self, log_odds: Floats) -> Floats:
-        return self.calibration(log_odds)
+    def _calibrated(self, log_odds: Floats, words: Integers) -> Floats:
+        return self.calibration(log_odds, words)
 
 
 def with_errors(sequences: Sequences, error_rate: float, seed: int) -> Sequences:
@@ -168,10 +176,14 @@ def fit_markov(
         groups: A label for each sequence, such as its gene. A group is held out whole.
     """
     default = SMOOTHINGS[one_of("smoothing", smoothing, SMOOTHINGS)]
-    pseudocount = default if pseudocount is None else real_number("pseudocount", pseudocount, 1e-100, 1e100)
+    pseudocount = (
+        default if pseudocount is None else real_number("pseudocount", pseudocount, 1e-100, 1e100)
+    )
     if isinstance(source, KmerCounts):
         if order not in (None, source.k - 1) or error_rate:
-            raise SeqgrainError(f"{source.k}-mers fit only order {source.k - 1}, with no error_rate")
+            raise SeqgrainError(
+                f"{source.k}-mers fit only order {source.k - 1}, with no error_rate"
+            )
         return MarkovChain(source, pseudocount, smoothing)
     k = 1 + whole_number("order", 6 if order is None else order, 0, _native.MAX_K - 1)
     sequences = training_sequences(source)

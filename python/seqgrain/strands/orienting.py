@@ -58,7 +58,9 @@ class StrandCalls(Tabular):
         return [REASONS[code] for code in self._reasons.tolist()]
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("strand", *NUMBERS)} | {"reason": self.reasons}
+        return {name: getattr(self, name) for name in ("strand", *NUMBERS)} | {
+            "reason": self.reasons
+        }
 
 
 def load_model(path: PathLike) -> Model:
@@ -75,11 +77,17 @@ def resolve_model(model: Model | PathLike | None) -> Model:
     return bundled_model() if model is None else model
 
 
-def call_strands(texts: Texts, model: Model, pool: bool, confidence: float, threads: int | None) -> StrandCalls:
+def call_strands(
+    texts: Texts, model: Model, pool: bool, confidence: float, threads: int | None
+) -> StrandCalls:
     sequence, tail, words = model._evidence(texts, workers(threads))
-    heard = _native.pool_log_odds(texts, sequence + tail, workers(threads)) if pool else np.zeros(len(words))
+    heard = (
+        _native.pool_log_odds(texts, sequence + tail, workers(threads))
+        if pool
+        else np.zeros(len(words))
+    )
     log_odds = sequence + tail + heard
-    bits = model._calibrated(log_odds)
+    bits = model._calibrated(log_odds, words)
     doubt = 1 / (1 + np.exp2(np.minimum(np.abs(bits), 1000)))
     strand = np.sign(bits).astype(np.int8) * (1 - doubt >= confidence)
     reasons = np.zeros(len(strand), np.uint8)

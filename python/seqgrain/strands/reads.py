@@ -30,10 +30,13 @@ def orient_file(
     with ExitStack() as stack:
         write = stack.enter_context(writing(output, threads))
         write_undecided, write_table = (
-            stack.enter_context(writing(extra, threads)) if extra else None for extra in (undecided, table)
+            stack.enter_context(writing(extra, threads)) if extra else None
+            for extra in (undecided, table)
         )
         tell = stack.enter_context(Progress(progress, "orienting", "reads"))
-        batches: Iterable[_native.Records] = [read_sequences(path)._records] if pool else stream_sequences(path, threads)
+        batches: Iterable[_native.Records] = (
+            [read_sequences(path)._records] if pool else stream_sequences(path, threads)
+        )
         if write_table:
             write_table("\t".join(["read", "strand", *NUMBERS, "reason\n"]).encode())
         for records in batches:
@@ -43,7 +46,9 @@ def orient_file(
                 write_undecided(_native.format_oriented(records, calls.strand, False, True))
             if write_table:
                 numbers = [getattr(calls, name) for name in NUMBERS]
-                write_table(_native.format_calls(records, calls.strand, numbers, calls._reasons, REASONS))
+                write_table(
+                    _native.format_calls(records, calls.strand, numbers, calls._reasons, REASONS)
+                )
             totals.update(dict(enumerate(np.bincount(calls.strand + 1).tolist(), -1)))
             tell(len(records))
     return totals

@@ -39,7 +39,9 @@ class MarkovSelection(Tabular):
         return f"<MarkovSelection: order {self.order}, pseudocount {self.pseudocount:g}, of {len(self.table['order'])}>"
 
     def __str__(self) -> str:
-        return as_text(self.table | {"pseudocount": [f"{value:g}" for value in self.table["pseudocount"]]})
+        return as_text(
+            self.table | {"pseudocount": [f"{value:g}" for value in self.table["pseudocount"]]}
+        )
 
 
 def select_markov(
@@ -67,7 +69,9 @@ def select_markov(
     ranks = family_ranks(clean, groups, seed, threads)
     folds = min(whole_number("folds", folds, 2), int(ranks.max()) + 1)
     if folds < 2 or not (orders and len(pseudocounts)):
-        raise SeqgrainError("selection needs an order, a pseudocount and two unrelated sequences or more")
+        raise SeqgrainError(
+            "selection needs an order, a pseudocount and two unrelated sequences or more"
+        )
     sequences = with_errors(clean, error_rate, seed)
     tests = [sequences[ranks % folds == fold] for fold in range(folds)]
     reads = [imitation_reads(test, [0.0], seed) for test in tests]
@@ -86,7 +90,12 @@ def select_markov(
                     row += (1 - signs).sum() / 2, len(signs), bits, held.sum()
                 tell(1)
     rows = [
-        {"order": order, "pseudocount": float(pseudocount), "strand_error": wrong / calls, "bits_per_letter": bits / letters if letters else 2.0}
+        {
+            "order": order,
+            "pseudocount": float(pseudocount),
+            "strand_error": wrong / calls,
+            "bits_per_letter": bits / letters if letters else 2.0,
+        }
         for (order, pseudocount), (wrong, calls, bits, letters) in zip(
             itertools.product(orders, pseudocounts), sums.reshape(-1, 4).tolist(), strict=True
         )
@@ -94,6 +103,13 @@ def select_markov(
     rows.sort(key=lambda row: [row[name] for name in (by, *measures)])
     best = rows[0]
     chain = fit_markov(
-        clean, best["order"], best["pseudocount"], smoothing, error_rate=error_rate, groups=groups, seed=seed, threads=threads
+        clean,
+        best["order"],
+        best["pseudocount"],
+        smoothing,
+        error_rate=error_rate,
+        groups=groups,
+        seed=seed,
+        threads=threads,
     )
     return MarkovSelection(chain, {name: [row[name] for row in rows] for name in best})

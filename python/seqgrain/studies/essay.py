@@ -22,13 +22,22 @@ TESTS = 200
 DIVERGENCES = 0.10, 0.25
 
 
-def _accuracy(process: str, title: str, models: dict[str, str], corpora: int, options: StudyOptions) -> Study:
+def _accuracy(
+    process: str, title: str, models: dict[str, str], corpora: int, options: StudyOptions
+) -> Study:
     """One curve for each model at each divergence of the test pairs."""
     rows: list[dict[str, Any]] = []
     for divergence in DIVERGENCES:
         tests = replace(Process.named(process), survival=1 - divergence)
         table = study_accuracy(
-            process, (100, 400, 1600), list(models), corpora, terms=["transition", "has_c"], test_process=tests, gap=GAP, **options
+            process,
+            (100, 400, 1600),
+            list(models),
+            corpora,
+            terms=["transition", "has_c"],
+            test_process=tests,
+            gap=GAP,
+            **options,
         ).table
         for values in zip(*table.values(), strict=True):
             row = dict(zip(table, values, strict=True))
@@ -45,23 +54,37 @@ def _boundary(corpora: int, options: StudyOptions) -> Study:
         for total in 5.8, 5.9, 5.99, 6.01, 6.1, 6.2, 6.3, 6.4:
             scores = np.tile(truth * total / -(truth.min() + truth.max()), (corpora, 1))
             right = alignments_right(setting, scores, tests, GAP)
-            rows.append({"tests": f"{divergence:.0%} diverged", "transition + transversion, bits": total} | right)
-    return Study.from_rows("The boundary effect: two gaps cost 6 bits", f"alignments right of {TESTS}", rows)
+            rows.append(
+                {"tests": f"{divergence:.0%} diverged", "transition + transversion, bits": total}
+                | right
+            )
+    return Study.from_rows(
+        "The boundary effect: two gaps cost 6 bits", f"alignments right of {TESTS}", rows
+    )
 
 
 def study_essay(corpora: int = 16, **options: Unpack[StudyOptions]) -> dict[str, Study]:
     """Every experiment, by name, with the essay's plain method. The essay drew 16 corpora a cell."""
     plain: StudyOptions = {"background": "uniform", "overdispersion": False, **options}
-    both, kept = {"bic": "BIC", "cv": "cross-validation"}, {"012210": "class kept", "010010": "class merged"}
+    both, kept = (
+        {"bic": "BIC", "cv": "cross-validation"},
+        {"012210": "class kept", "010010": "class merged"},
+    )
     additive = {"terms": "two terms", "bic": "BIC's partition"}
     return {
         "two-class-recovery": study_recovery("two-class", corpora=corpora, **plain),
         "spurious-gain": study_spurious_gain("two-class", corpora=corpora, **plain),
         "three-class-recovery": study_recovery("three-class", corpora=corpora, **plain),
         "half-bit-detection": study_detection("two-class", corpora=corpora, **plain),
-        "two-class-alignments": _accuracy("two-class", "Aligning with spurious classes", both, corpora, plain),
-        "three-class-alignments": _accuracy("three-class", "Aligning without a half-bit class", kept, corpora, plain),
+        "two-class-alignments": _accuracy(
+            "two-class", "Aligning with spurious classes", both, corpora, plain
+        ),
+        "three-class-alignments": _accuracy(
+            "three-class", "Aligning without a half-bit class", kept, corpora, plain
+        ),
         "boundary": _boundary(corpora, plain),
         "additive-recovery": study_recovery("additive", criteria=["bic"], corpora=corpora, **plain),
-        "additive-alignments": _accuracy("additive", "Aligning when costs are additive", additive, corpora, plain),
+        "additive-alignments": _accuracy(
+            "additive", "Aligning when costs are additive", additive, corpora, plain
+        ),
     }

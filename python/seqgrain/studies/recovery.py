@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 MAX_DETECTION_LETTERS = 10_000_000
 
 
-def _recovery_rows(setting: Setting, pairs: int, corpora: int, criteria: tuple[str, ...]) -> list[dict[str, Any]]:
+def _recovery_rows(
+    setting: Setting, pairs: int, corpora: int, criteria: tuple[str, ...]
+) -> list[dict[str, Any]]:
     evidence, truth, rows = setting.evidence(pairs, corpora, criteria), setting.true_labels, []
     for criterion in criteria:
         labels = choose(evidence, setting.cells, criterion)
@@ -86,10 +88,18 @@ def study_spurious_gain(
         true = evidence.likelihood[:, same_partition(every, truth)]
         gains = (evidence.likelihood[:, splits] - true).max(1) / evidence.design_effect[:, 0]
         price = np.log2(evidence.columns / evidence.design_effect) / 2
-        for name, values in ("best spurious split", gains), ("BIC's price", price), ("AIC's price", np.log2([np.e])):
+        for name, values in (
+            ("best spurious split", gains),
+            ("BIC's price", price),
+            ("AIC's price", np.log2([np.e])),
+        ):
             low, middle, high = np.quantile(values, [0.1, 0.5, 0.9]).tolist()
-            rows.append({"quantity": name, "pairs": pairs, "bits": middle, "low": low, "high": high})
-    return Study.from_rows(f"The best of {splits.sum()} spurious splits, in {corpora:,} corpora", "bits", rows)
+            rows.append(
+                {"quantity": name, "pairs": pairs, "bits": middle, "low": low, "high": high}
+            )
+    return Study.from_rows(
+        f"The best of {splits.sum()} spurious splits, in {corpora:,} corpora", "bits", rows
+    )
 
 
 def study_detection(
@@ -107,15 +117,22 @@ def study_detection(
     Sizes double until then, and `answer` is interpolated; None means not within 10 million letters.
     """
     base, power = as_process(process), real_number("power", power, 0.01, 0.999)
-    weights = {frozenset(pair_indices(base.letters, pair)): weight for pair, weight in base.weights.items()}
+    weights = {
+        frozenset(pair_indices(base.letters, pair)): weight for pair, weight in base.weights.items()
+    }
     for key in {frozenset(pair_indices(base.letters, pair)) for pair in substitutions}:
         weights[key] = weights.get(key, 1) * 2 ** -real_number("difference", difference, -20, 20)
-    named = {"".join(base.letters[code] for code in sorted(key)): weight for key, weight in weights.items()}
+    named = {
+        "".join(base.letters[code] for code in sorted(key)): weight
+        for key, weight in weights.items()
+    }
     setting = Setting(replace(base, weights=named), **options)
     rows: list[dict[str, Any]] = []
     pairs, answer = max(1, 1500 // max(setting.length, 1)), None
     with Progress(setting.progress, "simulating", "pairs") as tell:
-        while answer is None and (not rows or pairs * (setting.length + 1) <= MAX_DETECTION_LETTERS):
+        while answer is None and (
+            not rows or pairs * (setting.length + 1) <= MAX_DETECTION_LETTERS
+        ):
             rows += _recovery_rows(setting, pairs, corpora, (criterion,))
             rates = [row["rate"] for row in rows[-2:]]
             if rates[-1] >= power:
@@ -123,5 +140,7 @@ def study_detection(
             tell(pairs * corpora)
             pairs *= 2
     found = f"from about {answer:,} pairs" if answer else f"not by {rows[-1]['pairs']:,} pairs"
-    title = f"{difference:g} bit on {', '.join(substitutions)} is seen {power:.0%} of the time {found}"
+    title = (
+        f"{difference:g} bit on {', '.join(substitutions)} is seen {power:.0%} of the time {found}"
+    )
     return replace(Study.from_rows(title, "share of corpora", rows), answer=answer)

@@ -53,7 +53,10 @@ def checked_sizes(sizes: Sequence[int]) -> list[int]:
 
 def jobs(corpora: int) -> list[tuple[int, int]]:
     corpora = whole_number("corpora", corpora, 1, MAX_CORPORA)
-    return [(first, min(first + CORPORA_PER_JOB, corpora)) for first in range(0, corpora, CORPORA_PER_JOB)]
+    return [
+        (first, min(first + CORPORA_PER_JOB, corpora))
+        for first in range(0, corpora, CORPORA_PER_JOB)
+    ]
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,9 @@ class Setting:
     def true_scores(self) -> Floats:
         """In bits, against this setting's background."""
         joint = np.maximum(self.process.joint, 1e-12)
-        shares = joint.sum(1) if self.background == "observed" else np.full(len(joint), 1 / len(joint))
+        shares = (
+            joint.sum(1) if self.background == "observed" else np.full(len(joint), 1 / len(joint))
+        )
         return np.asarray(np.log2(joint / np.outer(shares, shares)))
 
     @property
@@ -87,12 +92,19 @@ class Setting:
         return np.asarray((np.abs(scores[:, None] - scores) < 1e-6).argmax(1), dtype=np.int64)
 
     def evidence(self, pairs: int, corpora: int, criteria: tuple[str, ...]) -> Evidence:
-        methods = [Method(name, self.background, self.overdispersion, self.folds, self.seed) for name in criteria]
+        methods = [
+            Method(name, self.background, self.overdispersion, self.folds, self.seed)
+            for name in criteria
+        ]
         folds, resamples, seed = methods[0].resampling(criteria)
         resampling = folds, resamples, self.seed_for(seed, pairs)
-        work = partial(_draw, self.process, (pairs, self.length), self.background, resampling, self.threads)
+        work = partial(
+            _draw, self.process, (pairs, self.length), self.background, resampling, self.threads
+        )
         parts = list(spread(self.executor, work, jobs(corpora)))
-        return Evidence.from_native([np.concatenate(field) for field in zip(*parts, strict=True)], methods[0])
+        return Evidence.from_native(
+            [np.concatenate(field) for field in zip(*parts, strict=True)], methods[0]
+        )
 
     @staticmethod
     def seed_for(seed: int, pairs: int) -> int:

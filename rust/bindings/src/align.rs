@@ -32,7 +32,11 @@ pub fn to_tuple(hit: Hit) -> HitTuple {
 
 /// Bits 0 to 3 free the target's start and end and the query's; bit 4 is local.
 fn mode(bits: u8) -> Mode {
-    if bits & 16 != 0 { Mode::LOCAL } else { Mode::free(std::array::from_fn(|bit| bits >> bit & 1 == 1)) }
+    if bits & 16 != 0 {
+        Mode::LOCAL
+    } else {
+        Mode::free(std::array::from_fn(|bit| bits >> bit & 1 == 1))
+    }
 }
 
 pub fn name_side(error: Error) -> Error {
@@ -77,7 +81,13 @@ pub struct Scoring(pub align::Scoring);
 #[pymethods]
 impl Scoring {
     #[new]
-    fn new(spellings: Vec<String>, common: usize, table: Vec<f64>, gaps: [f64; 2], divisor: f64) -> Self {
+    fn new(
+        spellings: Vec<String>,
+        common: usize,
+        table: Vec<f64>,
+        gaps: [f64; 2],
+        divisor: f64,
+    ) -> Self {
         Self(align::Scoring::new(alphabet(&spellings), common, &table, gaps, divisor))
     }
 
@@ -112,7 +122,8 @@ impl Scoring {
     ) -> Outcome<Hits> {
         let pairs = Pairs::new(&sides.0, &sides.1)?;
         let aligner = Aligner { band, traceback, ..Aligner::new(&self.0, mode(ends)) };
-        let hits = workers.run(py, |monitor| Ok(aligner.align_all(pairs.count, |at| pairs.get(at), monitor)))?;
+        let hits = workers
+            .run(py, |monitor| Ok(aligner.align_all(pairs.count, |at| pairs.get(at), monitor)))?;
         Ok(Hits(hits.map_err(|error| pairs.locate(error, [&sides.0, &sides.1]))?))
     }
 }
@@ -158,7 +169,9 @@ impl Hits {
 
     /// Six for each hit: the four coordinates, the matches and the columns.
     fn numbers<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        let six = |h: &Hit| [h.target.start, h.target.end, h.query.start, h.query.end, h.matches, h.columns];
+        let six = |h: &Hit| {
+            [h.target.start, h.target.end, h.query.start, h.query.end, h.matches, h.columns]
+        };
         Vec::from_iter(self.0.iter().flat_map(six).map(i64::from)).into_pyarray(py)
     }
 
@@ -166,7 +179,14 @@ impl Hits {
         self.0.iter().map(|hit| &hit.cigar[..]).collect()
     }
 
-    fn format(&self, py: Python, targets: &Records, queries: &Records, format: &str, workers: Workers) -> Outcome<Vec<u8>> {
+    fn format(
+        &self,
+        py: Python,
+        targets: &Records,
+        queries: &Records,
+        format: &str,
+        workers: Workers,
+    ) -> Outcome<Vec<u8>> {
         let format = match format {
             "scores" => HitFormat::Scores,
             "paf" => HitFormat::Paf,
@@ -180,7 +200,11 @@ impl Hits {
 
 /// The rows of an alignment that starts where the two texts do.
 #[pyfunction]
-fn gapped_rows(cigar: &str, target: &Bound<PyAny>, query: &Bound<PyAny>) -> PyResult<(String, String)> {
+fn gapped_rows(
+    cigar: &str,
+    target: &Bound<PyAny>,
+    query: &Bound<PyAny>,
+) -> PyResult<(String, String)> {
     let rows = cigar::rows(cigar, [text(target.as_borrowed())?, text(query.as_borrowed())?]);
     Ok(rows.map(|row| String::from_utf8_lossy(&row).into_owned()).into())
 }

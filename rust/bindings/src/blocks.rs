@@ -24,17 +24,26 @@ impl Blocks {
         Self(Alignments { rows: unpack(rows), names: unpack(names), ends })
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Packed<'py>, Packed<'py>, Vec<usize>)) {
-        (py.get_type::<Self>(), (pack(py, &self.0.rows), pack(py, &self.0.names), self.0.ends.clone()))
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> (Bound<'py, PyType>, (Packed<'py>, Packed<'py>, Vec<usize>)) {
+        (
+            py.get_type::<Self>(),
+            (pack(py, &self.0.rows), pack(py, &self.0.names), self.0.ends.clone()),
+        )
     }
 
     #[staticmethod]
     fn of(blocks: &Bound<PyAny>) -> Outcome<Self> {
         let mut all = Alignments::default();
         for (block, number) in blocks.try_iter()?.zip(1..) {
-            let (block, fault) = (block?, |why: &str| Error::Input(format!("alignment {number}: {why}")));
+            let (block, fault) =
+                (block?, |why: &str| Error::Input(format!("alignment {number}: {why}")));
             if text(block.as_borrowed()).is_ok() {
-                return Err(fault("is one string; give each alignment as a tuple of its rows").into());
+                return Err(
+                    fault("is one string; give each alignment as a tuple of its rows").into()
+                );
             }
             for row in block.try_iter()? {
                 all.rows.push(text(plain(row?)?.as_borrowed())?);
@@ -83,7 +92,8 @@ impl Blocks {
 
     /// The number of rows in each block.
     fn depths<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        Vec::from_iter((0..self.0.len()).map(|block| self.0.block(block).len() as i64)).into_pyarray(py)
+        Vec::from_iter((0..self.0.len()).map(|block| self.0.block(block).len() as i64))
+            .into_pyarray(py)
     }
 
     #[getter]
@@ -99,7 +109,9 @@ impl Blocks {
     fn ungapped(&self, place: Option<usize>) -> Records {
         let mut records = seqgrain_io::Records::default();
         for block in 0..self.0.len() {
-            for row in self.0.block(block).skip(place.unwrap_or(0)).take(place.map_or(usize::MAX, |_| 1)) {
+            for row in
+                self.0.block(block).skip(place.unwrap_or(0)).take(place.map_or(usize::MAX, |_| 1))
+            {
                 let runs = self.0.rows.get(row).split(|&letter| letter == GAP);
                 runs.for_each(|run| records.letters.bytes.extend_from_slice(run));
                 records.letters.close();

@@ -51,17 +51,24 @@ impl AlignmentReader {
     ) -> Outcome<Self> {
         let parse = |format: &str, text: String| {
             Python::attach(|py| {
-                let blocks: Vec<Bound<Records>> = parse.bind(py).call1((format, text))?.extract()?;
+                let blocks: Vec<Bound<Records>> =
+                    parse.bind(py).call1((format, text))?.extract()?;
                 Ok::<_, Failure>(blocks.iter().map(|block| block.get().0.clone()).collect())
             })
         };
         py.detach(|| {
             let reference = reference.map(|Records(all)| {
-                (0..all.letters.len()).map(|at| (all.name(at).to_vec(), all.letters.get(at).to_vec())).collect()
+                (0..all.letters.len())
+                    .map(|at| (all.name(at).to_vec(), all.letters.get(at).to_vec()))
+                    .collect()
             });
             let [pairs, primary_only, unaligned] = flags;
             let options = Options { species, pairs, primary_only, unaligned, reference };
-            Ok(Self(Mutex::new(seqgrain_io::AlignmentReader::new(Input::open(&path)?, options, parse)?)))
+            Ok(Self(Mutex::new(seqgrain_io::AlignmentReader::new(
+                Input::open(&path)?,
+                options,
+                parse,
+            )?)))
         })
     }
 

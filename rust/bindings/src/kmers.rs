@@ -11,8 +11,7 @@ use seqgrain_core::kmers;
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_K", kmers::MAX_K)?;
     module.add_class::<KmerScores>()?;
-    module.add_function(wrap_pyfunction!(add_kmers, module)?)?;
-    module.add_function(wrap_pyfunction!(make_canonical, module)?)?;
+    module.add_class::<KmerCounter>()?;
     module.add_function(wrap_pyfunction!(format_kmers, module)?)
 }
 
@@ -24,16 +23,41 @@ pub fn sums<'py>(py: Python<'py>, sums: &[(f64, usize)]) -> Sums<'py> {
     (PyArray1::from_iter(py, scores), PyArray1::from_iter(py, windows))
 }
 
-#[pyfunction]
-fn add_kmers(py: Python, texts: Texts, k: usize, mut counts: PyReadwriteArray1<u64>, workers: Workers) -> Outcome<()> {
-    let (texts, counts) = (texts.slices()?, counts.as_slice_mut().map_err(PyErr::from)?);
-    workers.run(py, |monitor| kmers::count(&texts, k, counts, monitor))
-}
+/// Fills a zeroed table, which every call must be given.
+#[pyclass(module = "seqgrain._native")]
+struct KmerCounter(kmers::Counter);
 
-#[pyfunction]
-fn make_canonical(py: Python, k: usize, mut counts: PyReadwriteArray1<u64>, workers: Workers) -> Outcome<()> {
-    let counts = counts.as_slice_mut().map_err(PyErr::from)?;
-    workers.run(py, |monitor| kmers::make_canonical(k, counts, monitor))
+#[pymethods]
+impl KmerCounter {
+    #[new]
+    fn new(k: usize) -> Self {
+        Self(kmers::Counter::new(k))
+    }
+
+    fn add(
+        &mut self,
+        py: Python,
+        texts: Texts,
+        mut counts: PyReadwriteArray1<u64>,
+        workers: Workers,
+    ) -> Outcome<()> {
+        let (texts, counts) = (texts.slices()?, counts.as_slice_mut().map_err(PyErr::from)?);
+        workers.run(py, |monitor| self.0.add(&texts, counts, monitor))
+    }
+
+    fn finish(
+        &mut self,
+        py: Python,
+        mut counts: PyReadwriteArray1<u64>,
+        canonical: bool,
+        workers: Workers,
+    ) -> Outcome<()> {
+        let counts = counts.as_slice_mut().map_err(PyErr::from)?;
+        workers.run(py, |monitor| {
+            self.0.finish(counts, monitor)?;
+            if canonical { kmers::make_canonical(counts, monitor) } else { Ok(()) }
+        })
+    }
 }
 
 /// Table lines for the k-mers from number `first` on.
@@ -48,7 +72,12 @@ struct KmerScores(kmers::Scores);
 #[pymethods]
 impl KmerScores {
     #[new]
-    fn new(py: Python, k: usize, values: PyReadonlyArray1<f64>, both_strands: bool) -> Outcome<Self> {
+    fn new(
+        py: Python,
+        k: usize,
+        values: PyReadonlyArray1<f64>,
+        both_strands: bool,
+    ) -> Outcome<Self> {
         let values = values.as_slice().map_err(PyErr::from)?;
         Workers::default().run(py, |_| Ok(Self(kmers::Scores::new(k, values, both_strands))))
     }

@@ -16,6 +16,11 @@ mod texts;
 use pyo3::prelude::*;
 use seqgrain_core::simd;
 
+// The system allocator is slow with aligned vectors, and returns batch buffers to the kernel
+// only to fault them in again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The instruction set in use, then all that this machine has.
 #[pyfunction]
 fn simd_levels() -> (&'static str, Vec<&'static str>) {

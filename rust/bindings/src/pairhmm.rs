@@ -38,11 +38,24 @@ struct Guides {
 #[pymethods]
 impl Guides {
     #[new]
-    fn new(py: Python, sides: (Texts, Texts), scoring: &Scoring, nucleotides: bool, workers: Workers) -> Outcome<Self> {
+    fn new(
+        py: Python,
+        sides: (Texts, Texts),
+        scoring: &Scoring,
+        nucleotides: bool,
+        workers: Workers,
+    ) -> Outcome<Self> {
         let pairs = Pairs::new(&sides.0, &sides.1)?;
         let found: Vec<_> = workers.run(py, |monitor| {
-            let find = |pair: usize| match Guide::find(pairs.get(pair), &scoring.0, nucleotides, monitor) {
-                Err(Error::Record { index, message }) => Err(Error::Record { index: 2 * pair + index, message }),
+            let find = |pair: usize| match Guide::find(
+                pairs.get(pair),
+                &scoring.0,
+                nucleotides,
+                monitor,
+            ) {
+                Err(Error::Record { index, message }) => {
+                    Err(Error::Record { index: 2 * pair + index, message })
+                }
                 found => monitor.advance(1).and(found),
             };
             Ok((0..pairs.count).into_par_iter().map(find).collect())
@@ -68,7 +81,8 @@ impl Guides {
         workers: Workers,
     ) -> Outcome<([(usize, Floats<'py>); 2], Floats<'py>, f64)> {
         let guides: Vec<&Guide> = self.guides.iter().step_by(step).collect();
-        let found = workers.run(py, |monitor| pairhmm::expect(&model.into(), &guides, letters, monitor))?;
+        let found =
+            workers.run(py, |monitor| pairhmm::expect(&model.into(), &guides, letters, monitor))?;
         Ok((tallies(py, found.tallies), found.related.into_pyarray(py), found.flush_ends))
     }
 }
@@ -82,7 +96,8 @@ fn decode<'py>(
     model: Model,
 ) -> Outcome<(HitTuple, Floats<'py>, f64)> {
     let (py, texts) = (target.py(), [text(target.as_borrowed())?, text(query.as_borrowed())?]);
-    let work = |monitor: &_| pairhmm::decode(&model.into(), &scoring.0, texts, monitor).map_err(name_side);
+    let work =
+        |monitor: &_| pairhmm::decode(&model.into(), &scoring.0, texts, monitor).map_err(name_side);
     let found = Workers::default().run(py, work)?;
     Ok((to_tuple(found.hit), found.confidence.into_pyarray(py), found.log_odds))
 }

@@ -28,7 +28,11 @@ fn pool(_gil: Python, threads: usize) -> Result<Arc<ThreadPool>> {
 }
 
 impl Workers {
-    pub fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Monitor) -> Result<T> + Send) -> Outcome<T> {
+    pub fn run<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&Monitor) -> Result<T> + Send,
+    ) -> Outcome<T> {
         let (pool, monitor) = (pool(py, self.0)?, &Monitor::default());
         let attend = |py: Python| -> PyResult<()> {
             py.check_signals()?;
@@ -41,7 +45,9 @@ impl Workers {
                 loop {
                     match receiver.recv_timeout(Duration::from_millis(50)) {
                         Ok(result) => return PyResult::Ok(result),
-                        Err(RecvTimeoutError::Timeout) => Python::attach(attend).inspect_err(|_| monitor.cancel())?,
+                        Err(RecvTimeoutError::Timeout) => {
+                            Python::attach(attend).inspect_err(|_| monitor.cancel())?
+                        }
                         // The work panicked, and the end of the scope passes that on.
                         Err(RecvTimeoutError::Disconnected) => return Ok(Err(Error::Cancelled)),
                     }

@@ -42,7 +42,8 @@ impl Records {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, State<'py>) {
-        let parts = [&self.0.letters, &self.0.headers, &self.0.qualities].map(|part| pack(py, part));
+        let parts =
+            [&self.0.letters, &self.0.headers, &self.0.qualities].map(|part| pack(py, part));
         (py.get_type::<Self>(), (parts, self.0.source.clone(), self.0.first))
     }
 
@@ -75,7 +76,8 @@ impl Records {
             true => Ragged::default(),
             false => indices.as_array().iter().map(|&index| all.get(index as usize)).collect(),
         };
-        let (letters, headers, qualities) = (pick(&self.0.letters), pick(&self.0.headers), pick(&self.0.qualities));
+        let (letters, headers, qualities) =
+            (pick(&self.0.letters), pick(&self.0.headers), pick(&self.0.qualities));
         Self(seqgrain_io::Records { letters, headers, qualities, ..Default::default() })
     }
 

@@ -42,9 +42,17 @@ impl CodonModel {
 }
 
 #[pyfunction]
-fn train_codon_model<'py>(py: Python<'py>, texts: Texts, steps: usize, seed: u64, workers: Workers) -> Outcome<Bound<'py, PyArray1<f32>>> {
+fn train_codon_model<'py>(
+    py: Python<'py>,
+    texts: Texts,
+    steps: usize,
+    seed: u64,
+    workers: Workers,
+) -> Outcome<Bound<'py, PyArray1<f32>>> {
     let texts = texts.slices()?;
-    let train = |monitor: &_| strand::tune(&strand::count_model(&texts, seed, monitor)?, &texts, steps, seed, monitor);
+    let train = |monitor: &_| {
+        strand::tune(&strand::count_model(&texts, seed, monitor)?, &texts, steps, seed, monitor)
+    };
     Ok(workers.run(py, train)?.into_pyarray(py))
 }
 
@@ -58,7 +66,12 @@ fn tail_log_odds<'py>(py: Python<'py>, texts: Texts, workers: Workers) -> Outcom
 }
 
 #[pyfunction]
-fn pool_log_odds<'py>(py: Python<'py>, texts: Texts, log_odds: PyReadonlyArray1<f64>, workers: Workers) -> Outcome<Floats<'py>> {
+fn pool_log_odds<'py>(
+    py: Python<'py>,
+    texts: Texts,
+    log_odds: PyReadonlyArray1<f64>,
+    workers: Workers,
+) -> Outcome<Floats<'py>> {
     let (texts, log_odds) = (texts.slices()?, log_odds.as_array().to_vec());
     Ok(workers.run(py, |monitor| strand::pool(&texts, &log_odds, monitor))?.into_pyarray(py))
 }
@@ -70,20 +83,34 @@ fn families(py: Python, texts: Texts, workers: Workers) -> Outcome<Vec<usize>> {
 }
 
 #[pyfunction]
-fn windows(texts: Texts, count: usize, lengths: (usize, usize), rates: Vec<f64>, seed: u64) -> PyResult<Records> {
+fn windows(
+    texts: Texts,
+    count: usize,
+    lengths: (usize, usize),
+    rates: Vec<f64>,
+    seed: u64,
+) -> PyResult<Records> {
     Ok(strand::windows(&texts.slices()?, count, lengths.0..lengths.1 + 1, &rates, seed).into())
 }
 
 #[pyfunction]
 fn miscopies(py: Python, texts: Texts, rate: f64, seed: u64) -> Outcome<Records> {
     let texts = texts.slices()?;
-    Workers::default().run(py, |monitor| strand::miscopies(&texts, rate, seed, monitor).map(Records::from))
+    Workers::default()
+        .run(py, |monitor| strand::miscopies(&texts, rate, seed, monitor).map(Records::from))
 }
 
 /// The decided reads, the undecided ones, or both.
 #[pyfunction]
-fn format_oriented(py: Python, records: &Records, strands: PyReadonlyArray1<i8>, decided: bool, undecided: bool) -> PyResult<Vec<u8>> {
-    let (strands, wanted) = (strands.as_slice()?, |strand| if strand == 0 { undecided } else { decided });
+fn format_oriented(
+    py: Python,
+    records: &Records,
+    strands: PyReadonlyArray1<i8>,
+    decided: bool,
+    undecided: bool,
+) -> PyResult<Vec<u8>> {
+    let (strands, wanted) =
+        (strands.as_slice()?, |strand| if strand == 0 { undecided } else { decided });
     Ok(py.detach(|| write::oriented(&records.0, strands, wanted)))
 }
 

@@ -31,12 +31,21 @@ impl Simulator {
 #[pymethods]
 impl Simulator {
     #[new]
-    fn new(letters: &str, joint: Vec<f64>, rates: [f64; 2], lengths: [f64; 2], pairs: usize, length: usize) -> Self {
+    fn new(
+        letters: &str,
+        joint: Vec<f64>,
+        rates: [f64; 2],
+        lengths: [f64; 2],
+        pairs: usize,
+        length: usize,
+    ) -> Self {
         Self { process: Process::new(letters.as_bytes(), &joint, rates, lengths), pairs, length }
     }
 
     fn draw(&self, py: Python, seed: u64, workers: Workers) -> Outcome<Blocks> {
-        workers.run(py, |monitor| self.process.pairs(self.pairs, self.length, seed, monitor).map(Blocks))
+        workers.run(py, |monitor| {
+            self.process.pairs(self.pairs, self.length, seed, monitor).map(Blocks)
+        })
     }
 
     /// `cells` is the alphabet's spellings, each pair's cell, and any fixed frequencies.
@@ -49,8 +58,12 @@ impl Simulator {
         workers: Workers,
     ) -> Outcome<[Floats<'py>; 7]> {
         let ((folds, resamples, seed), range) = (resampling, replicates.0..replicates.1);
-        let (cells, resampling) = ((&counter(&cells.0), &cells.1[..], cells.2.as_deref()), Resampling { folds, resamples, seed });
-        let all = workers.run(py, |monitor| study::evidence(self.corpus(), range, cells, resampling, monitor))?;
+        let (cells, resampling) = (
+            (&counter(&cells.0), &cells.1[..], cells.2.as_deref()),
+            Resampling { folds, resamples, seed },
+        );
+        let all = workers
+            .run(py, |monitor| study::evidence(self.corpus(), range, cells, resampling, monitor))?;
         Ok(evidence_columns(py, &all))
     }
 
@@ -64,6 +77,8 @@ impl Simulator {
         workers: Workers,
     ) -> Outcome<Vec<usize>> {
         let matrices: Vec<_> = matrices.iter().map(|matrix| &matrix.get().0).collect();
-        workers.run(py, |monitor| study::alignments_right(self.corpus(), &truth.0, &matrices, (seed, first), monitor))
+        workers.run(py, |monitor| {
+            study::alignments_right(self.corpus(), &truth.0, &matrices, (seed, first), monitor)
+        })
     }
 }

@@ -6,7 +6,9 @@ use crate::pool::Workers;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use seqgrain_core::alphabet::Alphabet;
-use seqgrain_core::substitutions::{self as core, Counter, Evidence, Partitions, Resampling, Tally, Units};
+use seqgrain_core::substitutions::{
+    self as core, Counter, Evidence, Partitions, Resampling, Tally, Units,
+};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("BINS", core::BINS)?;
@@ -22,7 +24,10 @@ pub type Floats<'py> = Bound<'py, PyArray1<f64>>;
 
 /// Each string holds the ways to write one code.
 pub fn alphabet(spellings: &[String]) -> Alphabet {
-    spellings.iter().zip(0..).fold(Alphabet::new(&[]), |all, (letters, code)| all.with(letters.as_bytes(), code))
+    spellings
+        .iter()
+        .zip(0..)
+        .fold(Alphabet::new(&[]), |all, (letters, code)| all.with(letters.as_bytes(), code))
 }
 
 /// The last spelling is that of ambiguity.
@@ -60,13 +65,15 @@ fn count_blocks<'py>(
     workers: Workers,
 ) -> Outcome<[(usize, Floats<'py>); 2]> {
     let describe = |block: usize| format!("{place}alignment {}", first + block + 1);
-    let count = |monitor: &_| counter(&spellings).count(&blocks.0, monitor).map_err(|e| e.located(describe));
+    let count = |monitor: &_| {
+        counter(&spellings).count(&blocks.0, monitor).map_err(|e| e.located(describe))
+    };
     Ok(tallies(py, workers.run(py, count)?))
 }
 
 #[pyfunction]
 fn partition_codes(cells: usize) -> Vec<Vec<u8>> {
-    Partitions::new(cells).codes
+    Partitions::of(cells).map(|all| all.codes.clone()).unwrap_or_default()
 }
 
 /// `resampling` is the folds, the bootstrap resamples and their seed.
@@ -80,16 +87,28 @@ fn weigh_evidence<'py>(
     workers: Workers,
 ) -> Outcome<[Floats<'py>; 7]> {
     let (width, bins) = (cell_of.len(), tables.as_array().to_vec());
-    let (tally, (folds, resamples, seed)) = (Tally { width, units: bins.len() / width, bins }, resampling);
-    let evidence = workers.run(py, |_| {
-        let partitions = (cell_of[0] <= Partitions::MAX_CELLS).then(|| Partitions::new(cell_of[0]));
-        let units = Units::new(&tally, &cell_of, frequencies.as_deref());
-        Ok(units.evidence(partitions.as_ref(), Resampling { folds, resamples, seed }))
-    })?;
+    let (tally, (folds, resamples, seed)) =
+        (Tally { width, units: bins.len() / width, bins }, resampling);
+    let weigh = || {
+        Units::new(&tally, &cell_of, frequencies.as_deref()).evidence(Resampling {
+            folds,
+            resamples,
+            seed,
+        })
+    };
+    // The plain evidence takes less time than waking a thread would.
+    let evidence =
+        if folds + resamples == 0 { py.detach(weigh) } else { workers.run(py, |_| Ok(weigh()))? };
     Ok(evidence_columns(py, &[evidence]))
 }
 
 #[pyfunction]
-fn best_partitions(py: Python, observed: Vec<f64>, expected: Vec<f64>, naming: f64, most: usize) -> Vec<Vec<usize>> {
+fn best_partitions(
+    py: Python,
+    observed: Vec<f64>,
+    expected: Vec<f64>,
+    naming: f64,
+    most: usize,
+) -> Vec<Vec<usize>> {
     py.detach(|| core::best_partitions(&observed, &expected, naming, most))
 }

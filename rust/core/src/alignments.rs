@@ -39,9 +39,19 @@ impl Alignments {
     pub fn close_block(&mut self) -> Result<(), String> {
         let (rows, width) = (self.block(self.len()), self.width(self.len()));
         let start = self.rows.start(rows.start);
-        for letter in &mut self.rows.bytes[start..] {
-            *letter = if matches!(*letter, b'.' | b'~') { GAP } else { letter.to_ascii_uppercase() };
-        }
+        let end = self.rows.bytes.len();
+        let tidy = |letter: &mut u8| {
+            *letter = if (*letter == b'.') | (*letter == b'~') {
+                GAP
+            } else {
+                letter.to_ascii_uppercase()
+            };
+        };
+        // Whole chunks are faster than a ragged end, and earlier letters are tidy already.
+        let start = end.saturating_sub((end - start).next_multiple_of(32));
+        let (rest, chunks) = self.rows.bytes[start..].as_rchunks_mut::<32>();
+        chunks.iter_mut().for_each(|chunk| chunk.iter_mut().for_each(tidy));
+        rest.iter_mut().for_each(tidy);
         self.ends.push(rows.end);
         match rows.clone().find(|&row| self.rows.get(row).len() != width) {
             None => Ok(()),

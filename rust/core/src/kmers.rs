@@ -6,57 +6,105 @@ use rayon::prelude::*;
 
 pub const MAX_K: usize = 14;
 /// Up to this k, each thread has a table of its own in its cache.
-const MAX_PRIVATE_K: usize = 9;
+const MAX_PRIVATE_K: usize = 8;
 const PIECE: usize = 1 << 18;
 
-/// Adds the k-mers of the texts to `counts`, which has 4^k entries.
-pub fn count(texts: &[&[u8]], k: usize, counts: &mut [u64], monitor: &Monitor) -> Result<()> {
-    let pieces: Vec<&[u8]> = (texts.iter())
-        .flat_map(|text| {
-            (0..text.len()).step_by(PIECE).map(|at| &text[at..text.len().min(at + PIECE + k - 1)])
-        })
-        .collect();
-    let (threads, size) = (rayon::current_num_threads(), counts.len());
-    if k > MAX_PRIVATE_K {
-        // Cache misses are nearly all the cost, so every thread reads all and keeps its share.
-        let share = size.div_ceil(threads);
-        let shares = counts.par_chunks_mut(share).enumerate();
-        return shares.try_for_each(|(at, counts)| count_share(&pieces, k, at * share, counts, monitor));
-    }
-    // Pieces are short enough that this many cannot wrap a 32-bit count.
-    let per_table = pieces.len().div_ceil(threads).clamp(1, u32::MAX as usize / PIECE);
-    let total = std::sync::Mutex::new(counts);
-    pieces.par_chunks(per_table).try_for_each(|pieces| {
-        let (mut words, mut table) = (Words::new(k), vec![0u32; size]);
-        for piece in pieces {
-            words.scan(piece, |_, words| {
-                let table = &mut table[..];
-                words.iter().for_each(|&word| table[word as usize] += 1);
-            });
-            monitor.check()?;
-        }
-        let mut total = total.lock().expect("no thread panics with the lock");
-        total.iter_mut().zip(table).for_each(|(sum, count)| *sum += u64::from(count));
-        Ok(())
-    })
+/// Adds k-mers to a table of 4^k counts that the caller owns.
+pub struct Counter {
+    k: usize,
+    /// For a large k, the low byte of each count. These fit the cache where the counts would not,
+    /// and only a carry touches the table.
+    low_bytes: Vec<u8>,
 }
 
-fn count_share(pieces: &[&[u8]], k: usize, first: usize, counts: &mut [u64], monitor: &Monitor) -> Result<()> {
-    let (mut words, mut kept, whole) = (Words::new(k), Vec::new(), counts.len() == 1 << (2 * k));
+/// Visits eight words at a time, which lets their memory accesses overlap.
+#[inline(always)]
+fn each(words: &[u32], mut visit: impl FnMut(usize)) {
+    let (eights, rest) = words.as_chunks::<8>();
+    eights.iter().for_each(|eight| eight.iter().for_each(|&word| visit(word as usize)));
+    rest.iter().for_each(|&word| visit(word as usize));
+}
+
+impl Counter {
+    pub fn new(k: usize) -> Self {
+        Self { k, low_bytes: vec![0; usize::from(k > MAX_PRIVATE_K) << (2 * k)] }
+    }
+
+    pub fn add(&mut self, texts: &[&[u8]], counts: &mut [u64], monitor: &Monitor) -> Result<()> {
+        let (k, threads) = (self.k, rayon::current_num_threads());
+        let pieces: Vec<&[u8]> = (texts.iter())
+            .flat_map(|text| {
+                (0..text.len())
+                    .step_by(PIECE)
+                    .map(|at| &text[at..text.len().min(at + PIECE + k - 1)])
+            })
+            .collect();
+        if k > MAX_PRIVATE_K {
+            // Cache misses are most of the cost, so every thread reads all and keeps its share.
+            let share = counts.len().div_ceil(threads);
+            let shares = self.low_bytes.par_chunks_mut(share).zip(counts.par_chunks_mut(share));
+            return shares
+                .enumerate()
+                .try_for_each(|(at, own)| add_share(&pieces, k, at * share, own, monitor));
+        }
+        // Pieces are short enough that this many cannot wrap a 32-bit count.
+        let per_table = pieces.len().div_ceil(threads).clamp(1, u32::MAX as usize / PIECE);
+        let total = std::sync::Mutex::new(counts);
+        pieces.par_chunks(per_table).try_for_each(|pieces| {
+            let (mut words, mut table) = (Words::new(k), vec![0u32; 1 << (2 * MAX_PRIVATE_K)]);
+            for piece in pieces {
+                words.scan(piece, |_, words| {
+                    let table = &mut table[..1 << (2 * MAX_PRIVATE_K)];
+                    each(words, |word| table[word % table.len()] += 1);
+                });
+                monitor.check()?;
+            }
+            let mut total = total.lock().expect("no thread panics with the lock");
+            total.iter_mut().zip(table).for_each(|(sum, count)| *sum += u64::from(count));
+            Ok(())
+        })
+    }
+
+    /// Completes the table, once all the texts are in.
+    pub fn finish(&mut self, counts: &mut [u64], monitor: &Monitor) -> Result<()> {
+        let low_bytes = std::mem::take(&mut self.low_bytes);
+        counts.par_chunks_mut(512).zip(low_bytes.par_chunks(512)).try_for_each(|(counts, low)| {
+            // Pages with nothing to add stay unmapped.
+            if low != [0; 512] {
+                counts.iter_mut().zip(low).for_each(|(count, &low)| *count += u64::from(low));
+            }
+            monitor.check()
+        })
+    }
+}
+
+fn add_share(
+    pieces: &[&[u8]],
+    k: usize,
+    first: usize,
+    (low_bytes, counts): (&mut [u8], &mut [u64]),
+    monitor: &Monitor,
+) -> Result<()> {
+    let (mut words, mut kept, size) = (Words::new(k), Vec::new(), counts.len());
     for piece in pieces {
         words.scan(piece, |_, all| {
             let mut words = all;
-            if !whole {
+            if size < 1 << (2 * k) {
                 kept.resize(kept.len().max(words.len()), 0);
-                let mut count = 0;
-                for word in words {
-                    kept[count] = word.wrapping_sub(first as u32);
-                    count += usize::from((kept[count] as usize) < counts.len());
-                }
+                let (kept, mut count) = (&mut kept[..], 0);
+                each(words, |word| {
+                    kept[count] = word.wrapping_sub(first) as u32;
+                    count += usize::from(word.wrapping_sub(first) < size);
+                });
                 words = &kept[..count];
             }
-            let counts = &mut counts[..];
-            words.iter().for_each(|&word| counts[word as usize] += 1);
+            let (low_bytes, counts) = (&mut low_bytes[..], &mut counts[..]);
+            each(words, |word| {
+                low_bytes[word] = low_bytes[word].wrapping_add(1);
+                if low_bytes[word] == 0 {
+                    counts[word] += 256;
+                }
+            });
         });
         monitor.check()?;
     }
@@ -64,7 +112,8 @@ fn count_share(pieces: &[&[u8]], k: usize, first: usize, counts: &mut [u64], mon
 }
 
 /// Moves each k-mer's count to the lesser of itself and its reverse complement.
-pub fn make_canonical(k: usize, counts: &mut [u64], monitor: &Monitor) -> Result<()> {
+pub fn make_canonical(counts: &mut [u64], monitor: &Monitor) -> Result<()> {
+    let k = counts.len().ilog2() as usize / 2;
     for word in 0..counts.len() {
         if counts[word] > 0 {
             let other = reverse_complement(word as u32, k) as usize;
@@ -102,12 +151,12 @@ impl Scores {
         let score = |words: &mut Words, text: &&[u8]| {
             let (mut sum, mut windows) = (0i128, 0);
             words.scan(text, |_, words| {
-                let (fours, rest) = words.as_chunks::<4>();
-                let total = |words: &[u32]| words.iter().map(|&word| table[word as usize]).sum::<i64>();
-                sum += i128::from(fours.iter().map(|four| total(four)).sum::<i64>() + total(rest));
+                let (mut block, last) = (0, table.len().checked_sub(1).expect("4^k scores"));
+                each(words, |word| block += table[word & last]);
+                sum += i128::from(block);
                 windows += words.len();
             });
-            monitor.check().map(|()| (i64::try_from(sum).map_or_else(|_| sum as f64, |sum| sum as f64) / ONE, windows))
+            monitor.check().map(|()| (sum as f64 / ONE, windows))
         };
         texts.par_iter().map_init(|| Words::new(self.k), score).collect()
     }

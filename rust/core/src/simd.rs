@@ -1,6 +1,6 @@
-//! The choice of instruction set, made once at run time.
+//! The choice of instruction set, made once at run time, and a helper for searching text.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, prelude::*, u8x64};
 use std::sync::LazyLock;
 
 /// Every level that this machine runs, best first.
@@ -27,4 +27,26 @@ pub static CHOSEN: LazyLock<(&'static str, Level)> = LazyLock::new(|| {
 #[inline]
 pub fn level() -> Level {
     CHOSEN.1
+}
+
+/// Where each of `letters` is among the 64 bytes from `start`.
+#[inline(always)]
+pub fn masks<S: Simd, const N: usize>(
+    simd: S,
+    row: &[u8],
+    start: usize,
+    letters: [u8; N],
+) -> [u64; N] {
+    let (mut vector, mut skipped) = (u8x64::splat(simd, 0), 0);
+    if row.len() < 64 {
+        vector.as_mut_slice()[..row.len()].copy_from_slice(row);
+    } else {
+        skipped = (start + 64).saturating_sub(row.len());
+        vector = u8x64::from_slice(simd, &row[start - skipped..][..64]);
+    }
+    let mut masks = [0; N];
+    for (mask, letter) in masks.iter_mut().zip(letters) {
+        *mask = vector.simd_eq(letter).to_bitmask() >> skipped;
+    }
+    masks
 }

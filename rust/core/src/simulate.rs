@@ -79,7 +79,8 @@ impl Process {
         ];
         Self {
             columns: Columns::new(all.concat()),
-            gaps: [0, 1].map(|kind| (Columns::new(merged(1.0, kinds[kind])), 1.0 - 1.0 / lengths[kind])),
+            gaps: [0, 1]
+                .map(|kind| (Columns::new(merged(1.0, kinds[kind])), 1.0 - 1.0 / lengths[kind])),
         }
     }
 
@@ -117,7 +118,13 @@ impl Process {
     }
 
     /// `count` pairs, drawn on the current pool.
-    pub fn pairs(&self, count: usize, length: usize, seed: u64, monitor: &Monitor) -> Result<Alignments> {
+    pub fn pairs(
+        &self,
+        count: usize,
+        length: usize,
+        seed: u64,
+        monitor: &Monitor,
+    ) -> Result<Alignments> {
         let run = LETTERS_PER_STREAM.div_ceil(length.max(1));
         let draw_run = |index: usize| {
             let (mut random, mut columns) = (Stream::new(seed, index), Vec::new());

@@ -3,7 +3,7 @@
 use crate::align::{Aligner, Mode, Scoring, cigar};
 use crate::random::derive;
 use crate::simulate::Process;
-use crate::substitutions::{Counter, Evidence, FEWEST_UNITS, Partitions, Resampling, Units};
+use crate::substitutions::{Counter, Evidence, FEWEST_UNITS, Resampling, Units};
 use crate::{GAP, Monitor, Ragged, Result};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -24,13 +24,12 @@ pub fn evidence(
     resampling: Resampling,
     monitor: &Monitor,
 ) -> Result<Vec<Evidence>> {
-    let partitions = (cell_of[0] <= Partitions::MAX_CELLS).then(|| Partitions::new(cell_of[0]));
     let replicate = |index: usize| {
         let seed = derive(resampling.seed, index);
         let pairs = corpus.process.pairs(corpus.pairs, corpus.length, seed, monitor)?;
         let tally = &counter.count(&pairs, monitor)?[usize::from(pairs.len() < FEWEST_UNITS)];
         let resampling = Resampling { seed: !seed, ..resampling };
-        Ok(Units::new(tally, cell_of, frequencies).evidence(partitions.as_ref(), resampling))
+        Ok(Units::new(tally, cell_of, frequencies).evidence(resampling))
     };
     replicates.into_par_iter().map(replicate).collect()
 }

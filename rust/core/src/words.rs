@@ -2,7 +2,7 @@
 
 use crate::alphabet::{DNA, UNKNOWN};
 use crate::simd;
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*, u8x32, u16x16, u32x8};
 
 pub const MAX_WORD: usize = 16;
 /// Small enough for a block's buffers to stay in the first-level cache.
@@ -58,16 +58,24 @@ impl Words {
         self.codes.resize(count + 96, 0);
         let (codes, shift) = (&self.codes[..], 32 - 2 * self.k as u32);
         let (quartets, words) = (&mut self.quartets[..count + 32], &mut self.words[..count]);
-        dispatch!(simd::level(), _simd => {
-            for (at, quartets) in quartets.as_chunks_mut::<32>().0.iter_mut().enumerate() {
-                let codes = &codes[32 * at..][..35];
-                let code = |i: usize| codes[i] & 3;
-                *quartets = std::array::from_fn(|i| code(i) << 6 | code(i + 1) << 4 | code(i + 2) << 2 | code(i + 3));
+        dispatch!(simd::level(), simd => {
+            for (at, quartets) in quartets.chunks_exact_mut(32).enumerate() {
+                let (codes, mut packed) = (&codes[32 * at..][..35], u16x16::splat(simd, 0));
+                for offset in 0..4 {
+                    let next = u8x32::from_slice(simd, &codes[offset..offset + 32]) & 3;
+                    packed = packed << 2 | next.bitcast::<u16x16<_>>();
+                }
+                packed.to_bytes().store_slice(quartets);
             }
-            for (at, words) in words.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+            for (at, words) in words.chunks_exact_mut(32).enumerate() {
                 let quartets = &quartets[32 * at..][..44];
-                let byte = |i: usize| u32::from(quartets[i]);
-                *words = std::array::from_fn(|i| (byte(i) << 24 | byte(i + 4) << 16 | byte(i + 8) << 8 | byte(i + 12)) >> shift);
+                let bytes = |offset: usize| u8x32::from_slice(simd, &quartets[offset..offset + 32]);
+                let (low, high) = (bytes(12).interleave(bytes(8)), bytes(4).interleave(bytes(0)));
+                for (words, (low, high)) in words.chunks_exact_mut(16).zip([(low.0, high.0), (low.1, high.1)]) {
+                    let (first, second) = low.bitcast::<u16x16<_>>().interleave(high.bitcast::<u16x16<_>>());
+                    (first.bitcast::<u32x8<_>>() >> shift).store_slice(&mut words[..8]);
+                    (second.bitcast::<u32x8<_>>() >> shift).store_slice(&mut words[8..]);
+                }
             }
         });
         clean

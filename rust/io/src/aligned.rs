@@ -44,10 +44,15 @@ impl Format {
                 _ if columns.len() >= 11 => Self::Sam,
                 (b'a' | b't', ["A" | "TRACK", ..]) => Self::Maf,
                 _ if axt::names(line).is_some() => Self::Axt,
-                _ if head.contains("CLUSTAL") || head.contains("ALIGNMENT") => Self::Other("clustal"),
-                (_, [rows, width]) if [rows, width].iter().all(|n| n.parse::<u32>().is_ok()) => Self::Other("phylip"),
+                _ if head.contains("CLUSTAL") || head.contains("ALIGNMENT") => {
+                    Self::Other("clustal")
+                }
+                (_, [rows, width]) if [rows, width].iter().all(|n| n.parse::<u32>().is_ok()) => {
+                    Self::Other("phylip")
+                }
                 _ => {
-                    let known = "aligned FASTA, MAF, AXT, SAM, BAM, PAF, Stockholm, Clustal or PHYLIP";
+                    let known =
+                        "aligned FASTA, MAF, AXT, SAM, BAM, PAF, Stockholm, Clustal or PHYLIP";
                     return Err(input.error(format!("{} does not start {known}", input.excerpt())));
                 }
             };
@@ -110,7 +115,9 @@ impl AlignmentReader {
             Format::Sam => Source::Sam(input),
             Format::Bam => Source::Bam(Box::new(sam::Bam::new(input)?)),
             Format::Paf => Source::Paf(input, Vec::new()),
-            Format::Other(format) => Source::Parsed(parse(format, input.text(512 << 20)?)?.into_iter()),
+            Format::Other(format) => {
+                Source::Parsed(parse(format, input.text(512 << 20)?)?.into_iter())
+            }
         };
         Ok(Self { name, source, options, count: 0, met: BTreeSet::new(), found })
     }
@@ -118,6 +125,7 @@ impl AlignmentReader {
     /// The next blocks, until they reach `bytes`. Empty at the end.
     pub fn read(&mut self, bytes: usize) -> Result<Alignments> {
         let mut blocks = Alignments::default();
+        blocks.rows.bytes.reserve(bytes.min(1 << 24));
         while blocks.rows.bytes.len() + blocks.names.bytes.len() + 16 * blocks.rows.len() < bytes {
             if !self.read_rows(&mut blocks)? {
                 self.check_species()?;
@@ -155,7 +163,9 @@ impl AlignmentReader {
             Source::Axt(input) => return axt::read_block(input, blocks),
             Source::Sam(input) => return sam::read_block(input, options, blocks),
             Source::Bam(bam) => return bam.read_block(options, blocks),
-            Source::Paf(input, previous) => return paf::read_block(input, options, previous, blocks),
+            Source::Paf(input, previous) => {
+                return paf::read_block(input, options, previous, blocks);
+            }
             Source::Parsed(parsed) => parsed.next().unwrap_or_default(),
             Source::Fasta(reader) => {
                 let mut records = reader.read(usize::MAX, 2)?;
@@ -184,7 +194,10 @@ impl AlignmentReader {
         let mut kept = Vec::new();
         for (species, found) in self.options.species.iter().zip(&mut self.found) {
             let named = |&row: &usize| {
-                matches!(blocks.names.get(row).strip_prefix(species.as_bytes()), Some([] | [b'.', ..]))
+                matches!(
+                    blocks.names.get(row).strip_prefix(species.as_bytes()),
+                    Some([] | [b'.', ..])
+                )
             };
             if let Some(row) = rows.clone().find(named) {
                 kept.push([blocks.names.get(row).to_vec(), blocks.rows.get(row).to_vec()]);
@@ -201,7 +214,8 @@ impl AlignmentReader {
 
     fn check_species(&self) -> Result<()> {
         let Some(missing) = self.found.iter().position(|found| !found) else { return Ok(()) };
-        let (wanted, met) = (&self.options.species[missing], Vec::from_iter(self.met.clone()).join(", "));
+        let (wanted, met) =
+            (&self.options.species[missing], Vec::from_iter(self.met.clone()).join(", "));
         Err(Error::Input(format!("{}: has no rows of {wanted:?}; it has {met}", self.name)))
     }
 }

@@ -1,13 +1,15 @@
 //! UCSC's AXT: a summary line, then two rows.
 
 use crate::Input;
-use crate::maf::fields;
 use seqgrain_core::{Alignments, Result};
 
 /// The two names on a summary line.
 pub(crate) fn names(line: &[u8]) -> Option<[&[u8]; 2]> {
-    match fields(line).take(12).collect::<Vec<_>>()[..] {
-        [number, target, _, _, query, _, _, b"+" | b"-", ..] if number[0].is_ascii_digit() => Some([target, query]),
+    let fields = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+    match fields.take(8).collect::<Vec<_>>()[..] {
+        [number, target, _, _, query, _, _, b"+" | b"-"] if number[0].is_ascii_digit() => {
+            Some([target, query])
+        }
         _ => None,
     }
 }

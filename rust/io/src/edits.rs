@@ -8,14 +8,23 @@ pub(crate) type Reference = HashMap<Vec<u8>, Vec<u8>>;
 pub(crate) type Described<T> = Result<T, String>;
 
 /// The reference from a zero-based position on.
-pub(crate) fn reference_from<'a>(reference: &'a Reference, name: &[u8], start: usize) -> Described<&'a [u8]> {
+pub(crate) fn reference_from<'a>(
+    reference: &'a Reference,
+    name: &[u8],
+    start: usize,
+) -> Described<&'a [u8]> {
     let lossy = || String::from_utf8_lossy(name);
-    let letters = reference.get(name).ok_or_else(|| format!("the reference has no {:?}", lossy()))?;
-    letters.get(start..).ok_or_else(|| format!("position {} is beyond the end of {:?}", start + 1, lossy()))
+    let letters =
+        reference.get(name).ok_or_else(|| format!("the reference has no {:?}", lossy()))?;
+    letters
+        .get(start..)
+        .ok_or_else(|| format!("position {} is beyond the end of {:?}", start + 1, lossy()))
 }
 
 pub(crate) fn take<'a>(letters: &mut &'a [u8], count: usize, of: &str) -> Described<&'a [u8]> {
-    letters.split_off(..count).ok_or_else(|| format!("the alignment runs beyond the end of the {of}"))
+    letters
+        .split_off(..count)
+        .ok_or_else(|| format!("the alignment runs beyond the end of the {of}"))
 }
 
 pub(crate) fn number(digits: &[u8]) -> Described<usize> {
@@ -41,13 +50,18 @@ impl Rows {
 
     /// From minimap2's cs tag. Its short form omits the matched letters, so it needs the
     /// aligned part of the reference or of the read.
-    pub fn from_cs(tag: &[u8], mut reference: Option<&[u8]>, mut read: Option<&[u8]>) -> Described<Self> {
+    pub fn from_cs(
+        tag: &[u8],
+        mut reference: Option<&[u8]>,
+        mut read: Option<&[u8]>,
+    ) -> Described<Self> {
         let mut rows = Self::default();
         for edit in tag.chunk_by(|_, next| next.is_ascii_alphanumeric()) {
             let (target, query): (&[u8], &[u8]) = match edit {
                 [b':', digits @ ..] => {
                     let hint = "a short cs tag omits the matched letters: give the reference, or use --cs=long";
-                    let same = take(&mut reference.or(read).ok_or(hint)?, number(digits)?, "sequence")?;
+                    let same =
+                        take(&mut reference.or(read).ok_or(hint)?, number(digits)?, "sequence")?;
                     (same, same)
                 }
                 [b'=', same @ ..] => (same, same),
@@ -59,12 +73,20 @@ impl Rows {
                     reference.as_mut().map(|rest| take(rest, length, "reference")).transpose()?;
                     continue;
                 }
-                _ => return Err(format!("{:?} is not part of a cs tag", String::from_utf8_lossy(edit))),
+                _ => {
+                    return Err(format!(
+                        "{:?} is not part of a cs tag",
+                        String::from_utf8_lossy(edit)
+                    ));
+                }
             };
             if let Some(rest) = &mut reference {
                 let mut letters = take(rest, target.len(), "reference")?.iter().zip(target);
-                if !letters.all(|(a, b)| a.eq_ignore_ascii_case(b) || b.eq_ignore_ascii_case(&b'n')) {
-                    return Err("the cs tag disagrees with the reference; is it the right one?".into());
+                if !letters.all(|(a, b)| a.eq_ignore_ascii_case(b) || b.eq_ignore_ascii_case(&b'n'))
+                {
+                    return Err(
+                        "the cs tag disagrees with the reference; is it the right one?".into()
+                    );
                 }
             }
             read.as_mut().map(|rest| take(rest, query.len(), "read")).transpose()?;

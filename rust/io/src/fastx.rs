@@ -77,7 +77,9 @@ impl SequenceReader {
                 marker @ (b'>' | b'@') => fastq = marker == b'@',
                 _ => {
                     let found = input.excerpt();
-                    return Err(input.error(format!("expected FASTA ('>') or FASTQ ('@'), found {found}")));
+                    return Err(
+                        input.error(format!("expected FASTA ('>') or FASTQ ('@'), found {found}"))
+                    );
                 }
             }
             input.retreat();
@@ -90,7 +92,9 @@ impl SequenceReader {
     pub fn read(&mut self, bytes: usize, most: usize) -> Result<Records> {
         let first = self.count - usize::from(self.unfinished.is_some());
         let mut records = Records { source: self.input.name.clone(), first, ..Records::default() };
-        let size = |r: &Records| r.letters.bytes.len() + r.headers.bytes.len() + 16 * r.letters.len();
+        records.letters.bytes.reserve(if bytes < 1 << 24 { bytes + (1 << 18) } else { 0 });
+        let size =
+            |r: &Records| r.letters.bytes.len() + r.headers.bytes.len() + 16 * r.letters.len();
         while size(&records) < bytes && records.letters.len() < most {
             if let Some((header, letters)) = self.unfinished.take() {
                 records.headers.push(&header);
@@ -99,7 +103,9 @@ impl SequenceReader {
                 let line = self.input.line();
                 if self.fastq && line[0] != b'@' {
                     let (after, found) = (self.count, self.input.excerpt());
-                    return Err(self.input.error(format!("expected '@' after record {after}, found {found}")));
+                    return Err(self
+                        .input
+                        .error(format!("expected '@' after record {after}, found {found}")));
                 }
                 records.headers.push(&line[1..]);
                 self.count += 1;
@@ -127,14 +133,19 @@ impl SequenceReader {
             match marker {
                 Some(marker) if !previous.is_ascii_whitespace() => {
                     let marker = char::from(marker);
-                    return Err(fault(records, format!("{marker:?} inside a line; is a line break missing?")));
+                    return Err(fault(
+                        records,
+                        format!("{marker:?} inside a line; is a line break missing?"),
+                    ));
                 }
                 Some(b';') => _ = self.input.advance()?,
                 Some(_) => return Ok(()),
                 None if length == 0 => return Ok(()),
                 None => {
                     let open = records.letters.open();
-                    if let Some(overlap) = self.overlap.filter(|&overlap| open.len() > bytes.max(overlap)) {
+                    if let Some(overlap) =
+                        self.overlap.filter(|&overlap| open.len() > bytes.max(overlap))
+                    {
                         let header = records.headers.get(records.headers.len() - 1).to_vec();
                         self.unfinished = Some((header, open[open.len() - overlap..].to_vec()));
                         return Ok(());
@@ -158,16 +169,26 @@ impl SequenceReader {
         let (letters, qualities) = (records.letters.open().len(), &mut records.qualities);
         while qualities.open().len() < letters && self.input.advance()? {
             let (line, so_far) = (self.input.line(), qualities.open().len());
-            if so_far > 0 && line[0] == b'@' && (so_far + line.len() > letters || line.contains(&b' ')) {
+            if so_far > 0
+                && line[0] == b'@'
+                && (so_far + line.len() > letters || line.contains(&b' '))
+            {
                 break;
             }
             if !line.iter().fold(true, |all, byte| all & byte.is_ascii_graphic()) {
-                return Err(fault(records, format!("{} is not a line of qualities", self.input.excerpt())));
+                return Err(fault(
+                    records,
+                    format!("{} is not a line of qualities", self.input.excerpt()),
+                ));
             }
             qualities.bytes.extend_from_slice(line);
         }
         let count = qualities.open().len();
         qualities.close();
-        if count == letters { Ok(()) } else { Err(fault(records, format!("{count} qualities for {letters} letters"))) }
+        if count == letters {
+            Ok(())
+        } else {
+            Err(fault(records, format!("{count} qualities for {letters} letters")))
+        }
     }
 }

@@ -15,6 +15,7 @@ pub struct Input {
     buffer: Vec<u8>,
     unread: Range<usize>,
     line: Range<usize>,
+    held: bool,
     pub line_number: usize,
 }
 
@@ -47,7 +48,15 @@ impl Input {
         }
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
         let source = Box::new(decoder.utf8_passthru(true).strip_bom(true).build(bytes));
-        Ok(Self { name, source, buffer: vec![0; BUFFER], unread: 0..0, line: 0..0, line_number: 0 })
+        Ok(Self {
+            name,
+            source,
+            buffer: vec![0; BUFFER],
+            unread: 0..0,
+            line: 0..0,
+            held: false,
+            line_number: 0,
+        })
     }
 
     /// An error at the current line.
@@ -94,12 +103,21 @@ impl Input {
     /// Moves to the next line that is not blank. Lines end in LF, CRLF or CR.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
+        if std::mem::take(&mut self.held) {
+            return Ok(true);
+        }
+        if self.buffer[self.unread.clone()].first() == Some(&b'\n') {
+            self.unread.start += 1;
+            self.line_number += 1;
+        }
         let mut searched = 0;
         loop {
             let bytes = &self.buffer[self.unread.clone()];
             let found = memchr::memchr2(b'\n', b'\r', &bytes[searched..]).map(|at| searched + at);
             let (length, ending) = match found {
-                Some(at) if at + 1 < bytes.len() => (at, 1 + usize::from(bytes[at..at + 2] == *b"\r\n")),
+                Some(at) if at + 1 < bytes.len() => {
+                    (at, 1 + usize::from(bytes[at..at + 2] == *b"\r\n"))
+                }
                 _ => {
                     searched = found.unwrap_or(bytes.len());
                     if self.refill()? {
@@ -129,7 +147,12 @@ impl Input {
         &self.buffer[self.line.clone()]
     }
 
-    /// Puts the current line back.
+    /// Makes the next `advance` stay on this line.
+    pub fn hold(&mut self) {
+        self.held = true;
+    }
+
+    /// Puts the current line back among the unread bytes.
     pub fn retreat(&mut self) {
         self.unread.start = self.line.start;
         self.line_number -= 1;
@@ -144,7 +167,9 @@ impl Input {
     pub fn text(&mut self, limit: usize) -> Result<String> {
         if self.peek(limit + 1)?.len() > limit {
             let (name, size) = (&self.name, limit >> 20);
-            return Err(Error::Input(format!("{name}: beyond the limit of {size} MiB for this kind of file")));
+            return Err(Error::Input(format!(
+                "{name}: beyond the limit of {size} MiB for this kind of file"
+            )));
         }
         Ok(String::from_utf8_lossy(self.peek(0)?).into_owned())
     }

@@ -1,32 +1,46 @@
 //! The multiple alignment format of UCSC and LAST.
 
 use crate::Input;
-use seqgrain_core::{Alignments, Result};
+use crate::records::first_word;
+use fearless_simd::dispatch;
+use seqgrain_core::{Alignments, Result, simd};
 
-/// The fields of a line, where the last may be long.
-pub(crate) fn fields(mut line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        line = line.trim_ascii_start();
-        let near = line.iter().take(16).position(u8::is_ascii_whitespace);
-        let end = near.or_else(|| memchr::memchr2(b' ', b'\t', line)).unwrap_or(line.len());
-        line.split_off(..end).filter(|field| !field.is_empty())
-    })
+/// The name and text of an `s` line, if it has seven fields.
+fn row(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    // The starts and ends of the fields after the first, found from masks of 64 bytes.
+    let (mut edges, mut found, mut blank_before) = ([0; 12], 0, 0);
+    dispatch!(simd::level(), simd => for start in (0..line.len()).step_by(64) {
+        let [spaces, tabs] = simd::masks(simd, line, start, *b" \t");
+        let blank = spaces | tabs;
+        let mut changes = blank ^ (blank << 1 | blank_before);
+        while changes != 0 {
+            edges[found.min(11)] = start + changes.trailing_zeros() as usize;
+            (found, changes) = (found + 1, changes & (changes - 1));
+        }
+        blank_before = blank >> 63;
+    });
+    (found == 12).then(|| (&line[edges[1]..edges[2]], &line[edges[11]..]))
 }
 
 /// Adds the rows of the next block. False at the end.
 pub(crate) fn read_block(input: &mut Input, blocks: &mut Alignments) -> Result<bool> {
     let (first, mut started) = (blocks.rows.len(), false);
     while input.advance()? {
-        if started && fields(input.line()).next() == Some(b"a") {
-            input.retreat();
-            break;
-        }
-        let mut fields = fields(input.line());
-        match fields.next().unwrap_or_default() {
+        let kind = match input.line() {
+            [letter, b' ', ..] => std::slice::from_ref(letter),
+            line => first_word(line),
+        };
+        match kind {
+            b"a" if started => {
+                input.hold();
+                break;
+            }
             b"a" => started = true,
             b"s" if started => {
-                let (Some(name), Some(text), None) = (fields.next(), fields.nth(4), fields.next()) else {
-                    return Err(input.error(format!("an 's' line needs 7 fields: {}", input.excerpt())));
+                let Some((name, text)) = row(input.line()) else {
+                    return Err(
+                        input.error(format!("an 's' line needs 7 fields: {}", input.excerpt()))
+                    );
                 };
                 let start = blocks.rows.bytes.len();
                 blocks.names.push(name);
@@ -35,11 +49,15 @@ pub(crate) fn read_block(input: &mut Input, blocks: &mut Alignments) -> Result<b
                 if blocks.rows.len() > first + 1 && memchr::memchr(b'.', text).is_some() {
                     let above = blocks.rows.get(first).to_vec();
                     let letters = blocks.rows.bytes[start..].iter_mut().zip(above);
-                    letters.filter(|(letter, _)| **letter == b'.').for_each(|(letter, above)| *letter = above);
+                    letters
+                        .filter(|(letter, _)| **letter == b'.')
+                        .for_each(|(letter, above)| *letter = above);
                 }
             }
             [b'#', ..] | b"track" | b"i" | b"e" | b"q" | b"p" | b"c" | b"r" => {}
-            _ => return Err(input.error(format!("{} is not a line of a MAF block", input.excerpt()))),
+            _ => {
+                return Err(input.error(format!("{} is not a line of a MAF block", input.excerpt())));
+            }
         }
     }
     if started && blocks.rows.len() == first {

@@ -27,7 +27,8 @@ impl Records {
     /// Where a record came from, for a message.
     pub fn describe(&self, index: usize) -> String {
         let (number, name) = (self.first + index + 1, String::from_utf8_lossy(self.name(index)));
-        let file = if self.source.is_empty() { String::new() } else { format!("{}, ", self.source) };
+        let file =
+            if self.source.is_empty() { String::new() } else { format!("{}, ", self.source) };
         let name = if name.is_empty() { String::new() } else { format!(" ({name:?})") };
         format!("{file}record {number}{name}")
     }
@@ -39,6 +40,7 @@ impl Records {
     }
 }
 
+#[inline]
 pub(crate) fn first_word(header: &[u8]) -> &[u8] {
     header.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default()
 }

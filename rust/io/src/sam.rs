@@ -8,7 +8,11 @@ use noodles_sam::alignment::record::data::field::{Tag, Value};
 use seqgrain_core::{Alignments, Error, GAP, Result};
 
 /// Adds the rows of the next SAM alignment. False at the end.
-pub(crate) fn read_block(input: &mut Input, options: &Options, blocks: &mut Alignments) -> Result<bool> {
+pub(crate) fn read_block(
+    input: &mut Input,
+    options: &Options,
+    blocks: &mut Alignments,
+) -> Result<bool> {
     while input.advance()? {
         if input.line()[0] == b'@' {
             continue;
@@ -33,7 +37,9 @@ pub(crate) struct Bam {
 impl Bam {
     pub fn new(input: Input) -> Result<Self> {
         let (name, mut reader) = (input.name.clone(), noodles_bam::io::Reader::from(input));
-        let header = reader.read_header().map_err(|why| Error::Input(format!("{name}: a bad BAM header: {why}")))?;
+        let header = reader
+            .read_header()
+            .map_err(|why| Error::Input(format!("{name}: a bad BAM header: {why}")))?;
         Ok(Self { reader, header, record: Default::default(), count: 0 })
     }
 
@@ -48,7 +54,9 @@ impl Bam {
                 return Ok(true);
             }
         };
-        next().map_err(|why: String| Error::Input(format!("{}, record {}: {why}", self.reader.get_ref().name, self.count)))
+        next().map_err(|why: String| {
+            Error::Input(format!("{}, record {}: {why}", self.reader.get_ref().name, self.count))
+        })
     }
 }
 
@@ -56,15 +64,28 @@ fn text(error: std::io::Error) -> String {
     error.to_string()
 }
 
-fn add(record: &impl Record, target: &[u8], options: &Options, blocks: &mut Alignments) -> Described<bool> {
+fn add(
+    record: &impl Record,
+    target: &[u8],
+    options: &Options,
+    blocks: &mut Alignments,
+) -> Described<bool> {
     let flags = record.flags().map_err(text)?;
     let extra = flags.is_secondary() || flags.is_supplementary();
     let read: Vec<u8> = record.sequence().iter().collect();
     if flags.is_unmapped() || (extra && (options.primary_only || read.is_empty())) {
         return Ok(false);
     }
-    let start = record.alignment_start().transpose().map_err(text)?.ok_or("a mapped read has no position")?;
-    let mut reference = options.reference.as_ref().map(|all| reference_from(all, target, start.get() - 1)).transpose()?;
+    let start = record
+        .alignment_start()
+        .transpose()
+        .map_err(text)?
+        .ok_or("a mapped read has no position")?;
+    let mut reference = options
+        .reference
+        .as_ref()
+        .map(|all| reference_from(all, target, start.get() - 1))
+        .transpose()?;
     let data = record.data();
     let tag = |tag: Tag| match data.get(&tag) {
         Some(Ok(Value::String(value))) => Ok(Some(value.to_vec())),
@@ -76,13 +97,16 @@ fn add(record: &impl Record, target: &[u8], options: &Options, blocks: &mut Alig
     let (mut rows, mut rest) = (Rows::default(), &read[..]);
     for op in record.cigar().iter() {
         let op = op.map_err(text)?;
-        let query = if op.kind().consumes_read() { take(&mut rest, op.len(), "read")? } else { &[] };
+        let query =
+            if op.kind().consumes_read() { take(&mut rest, op.len(), "read")? } else { &[] };
         let length = if op.kind().consumes_reference() { op.len() } else { 0 };
         let known = reference.as_mut().map(|rest| take(rest, length, "reference")).transpose()?;
         match (op.kind(), known) {
             (Kind::SoftClip | Kind::HardClip | Kind::Skip | Kind::Pad, _) => {}
             (_, Some(letters)) => rows.add(letters, query),
-            (Kind::Deletion, None) if length > 1 << 24 => return Err(format!("a deletion of {length} letters")),
+            (Kind::Deletion, None) if length > 1 << 24 => {
+                return Err(format!("a deletion of {length} letters"));
+            }
             (Kind::Deletion, None) => rows.add(&vec![b'N'; length], query),
             (_, None) => rows.add(&query[..length], query),
         }
@@ -99,9 +123,15 @@ fn add(record: &impl Record, target: &[u8], options: &Options, blocks: &mut Alig
         rows.query.retain(|&letter| letter != GAP);
         rows = Rows::from_cs(&cs, None, Some(&rows.query))?;
     } else {
-        return Err("no MD or cs tag, so the reference's letters are unknown; give the reference".into());
+        return Err(
+            "no MD or cs tag, so the reference's letters are unknown; give the reference".into()
+        );
     }
-    rows.finish([target, record.name().map_or(&[][..], |name| name)], flags.is_reverse_complemented(), blocks);
+    rows.finish(
+        [target, record.name().map_or(&[][..], |name| name)],
+        flags.is_reverse_complemented(),
+        blocks,
+    );
     Ok(true)
 }
 

@@ -49,8 +49,14 @@ fn mapped_reads_come_in_their_own_orientation() {
 #[test]
 fn faults_are_named() {
     for (text, message) in [
-        ("@r12\nACGT\n+\nIII\n@next\nA\n+\nI\n", "f, record 1 (\"r12\"): 3 qualities for 4 letters"),
-        ("@a\nA\n+\nI\n@b\nAC", "f, record 2 (\"b\"): no '+' line and no qualities; is the file cut off?"),
+        (
+            "@r12\nACGT\n+\nIII\n@next\nA\n+\nI\n",
+            "f, record 1 (\"r12\"): 3 qualities for 4 letters",
+        ),
+        (
+            "@a\nA\n+\nI\n@b\nAC",
+            "f, record 2 (\"b\"): no '+' line and no qualities; is the file cut off?",
+        ),
         (">a\nAC>b\nG\n", "f, record 1 (\"a\"): '>' inside a line; is a line break missing?"),
         (">a\nA\nCé\n", "f, record 1 (\"a\"): 'é' at position 3 is not a sequence letter"),
         ("\nACGT\n", "f, line 2: expected FASTA ('>') or FASTQ ('@'), found \"ACGT\""),
@@ -58,10 +64,16 @@ fn faults_are_named() {
         assert_eq!(sequences(text.as_bytes(), 99).unwrap_err().to_string(), message);
     }
     for (text, message) in [
-        ("a\ns x 0 2 + 9 AC\ns y 0 1 + 9 A\n", "f, alignment 1 (up to line 3): the rows differ in length"),
+        (
+            "a\ns x 0 2 + 9 AC\ns y 0 1 + 9 A\n",
+            "f, alignment 1 (up to line 3): the rows differ in length",
+        ),
         ("a\ns x 0 2 + AC\n", "f, line 2: an 's' line needs 7 fields"),
         ("0 x 1 1 y 1 1 + 3\nA\n", "f, line 2: a block lacks a row"),
-        ("r\t0\tx\t1\t0\t2M\t*\t0\t0\tAC\t*\tMD:Z:3\n", "f, line 1: the MD tag disagrees with the CIGAR"),
+        (
+            "r\t0\tx\t1\t0\t2M\t*\t0\t0\tAC\t*\tMD:Z:3\n",
+            "f, line 1: the MD tag disagrees with the CIGAR",
+        ),
         ("r\t1\t0\t1\t+\tx\t9\t0\t1\t1\t1\t0\tcs:Z::1\n", "f, line 1: a short cs tag omits"),
     ] {
         let found = alignments(text.as_bytes(), 99).unwrap_err().to_string();

@@ -1,7 +1,7 @@
 //! The kernel for batches of nucleotides: one pair in each lane, all in one band.
 
 use super::band::Band;
-use super::cell::Recurrence;
+use super::cell::{Column, Recurrence};
 use super::job::{End, Job};
 use super::lanes::{Frame, Lane, MAX_LANES, splat};
 use super::traceback::{Trace, slot_bytes};
@@ -119,7 +119,6 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
         query_ahead = Letters::gains_ahead(simd, &query, |code| frame.gain(of_query, code));
     }
 
-    // For each column: its best state in the last row filled, and its deletion state in the next.
     let mut cells = Vec::with_capacity(last + 1);
     for column in 0..=last {
         let edge = splat::<S, T>(simd, frame.edge(column, mode.query_start));
@@ -127,7 +126,6 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
     }
     let mut ends = [End::new(mode); MAX_LANES];
     let mut peak = Peak::<S, T>::new(simd, frame);
-    let slot = slot_bytes(T::Vector::<S>::LEN, LOCAL);
     trace.restart(1, T::Vector::<S>::LEN, LOCAL);
 
     for row in 0..=rows {
@@ -139,7 +137,7 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
             for (score, options) in scores.iter_mut().zip(&by_query_letter) {
                 *score = letters.pick(options);
             }
-            let (mut diagonal, mut insertion) = (cells[first - 1][0], sentinel);
+            let (diagonal, mut insertion) = (cells[first - 1][0], sentinel);
             if inside.start == 0 {
                 cells[0][0] = splat::<S, T>(simd, frame.edge(row, mode.target_start));
                 insertion = cells[0][0] - recurrence.open;
@@ -147,18 +145,11 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
             if let Some(newcomer) = cells.get_mut(row + band.high as usize) {
                 newcomer[1] = sentinel;
             }
-            let mut floor = splat::<S, T>(simd, frame.level(row + first - 2));
+            let floor = splat::<S, T>(simd, frame.level(row + first - 2));
             let choices = if TRACE { trace.next_row(first, end - first) } else { &mut [] };
-            let mut slots = choices.chunks_exact_mut(slot);
-            for (column, letters) in cells[first..end].iter_mut().zip(&query[first - 1..]) {
-                let choices = if TRACE { slots.next().expect("a slot a cell") } else { &mut [] };
-                let score = letters.pick(&scores);
-                let pair = Recurrence::<S, T>::pair::<TRACE, LOCAL>(diagonal, floor, score, choices);
-                let cell = recurrence.cell::<TRACE>(pair, column[1], insertion, choices);
-                (diagonal, insertion) = (column[0], cell.insertion);
-                *column = [cell.best, cell.deletion];
-                floor += shift;
-            }
+            let row_cells = (&mut cells[first..end], &query[first - 1..], choices);
+            let entering = [diagonal, insertion, floor, shift];
+            fill_row::<S, T, TRACE, LOCAL>(simd, &recurrence, &scores, &entering, row_cells);
             if LOCAL {
                 let cells = cells[first..end].iter().zip(&query[first - 1..]);
                 peak.offer_row::<TRACE>(simd, frame, (row, first), letters, cells);
@@ -193,6 +184,37 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
     ends
 }
 
+/// Kept out of line, so that the calls around it do not push its state out of the registers.
+#[inline(never)]
+fn fill_row<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
+    simd: S,
+    recurrence: &Recurrence<S, T>,
+    scores: &[T::Vector<S>; 5],
+    entering: &[T::Vector<S>; 4],
+    (cells, query, choices): (&mut [Column<S, T>], &[Letters<S, T>], &mut [u8]),
+) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let (recurrence, scores) = (Recurrence::<S, T> { ..*recurrence }, *scores);
+            let [mut diagonal, mut insertion, mut floor, shift] = *entering;
+            let mut slots = choices.chunks_exact_mut(slot_bytes(T::Vector::<S>::LEN, LOCAL));
+            for (column, letters) in cells.iter_mut().zip(query) {
+                let Some(choices) = (if TRACE { slots.next() } else { Some(&mut [][..]) }) else {
+                    break;
+                };
+                let score = letters.pick(&scores);
+                let pair =
+                    Recurrence::<S, T>::pair::<TRACE, LOCAL>(diagonal, floor, score, choices);
+                let cell = recurrence.cell::<TRACE>(pair, column[1], insertion, choices);
+                (diagonal, insertion) = (column[0], cell.insertion);
+                *column = [cell.best, cell.deletion];
+                floor += shift;
+            }
+        },
+    );
+}
+
 /// Each lane's best cell so far in a local alignment, with the shift taken off.
 struct Peak<S: Simd, T: Lane> {
     value: T::Vector<S>,
@@ -214,7 +236,7 @@ impl<S: Simd, T: Lane> Peak<S, T> {
         frame: &Frame,
         (row, first): (usize, usize),
         target: &Letters<S, T>,
-        cells: impl Iterator<Item = (&'a [T::Vector<S>; 2], &'a Letters<S, T>)>,
+        cells: impl Iterator<Item = (&'a Column<S, T>, &'a Letters<S, T>)>,
     ) where
         T: 'a,
     {

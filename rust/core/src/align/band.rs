@@ -45,7 +45,7 @@ impl Band {
     /// The diagonals open to a path that leaves at most this many more letters of the target,
     /// and of the query, unpaired on its way to the last cell.
     pub fn within_reach(skew: isize, target_letters: f64, query_letters: f64) -> Self {
-        let steps = |letters: f64| letters.min(1e15).floor().max(-1e15) as isize;
+        let steps = |letters: f64| letters.clamp(0.0, 1e15) as isize;
         Self {
             low: (skew - steps(query_letters)).min(skew).min(0),
             high: (skew + steps(target_letters)).max(skew).max(0),
@@ -78,7 +78,11 @@ impl Band {
                     let size = ceiling.abs() + charges + score.abs();
                     let slack = ceiling - charges - score + doubt * size;
                     let forgone = ceilings.least + refund;
-                    if forgone > doubt * refund { slack / forgone } else { f64::INFINITY }
+                    if forgone > doubt * refund && slack.is_finite() {
+                        slack / forgone
+                    } else {
+                        f64::INFINITY
+                    }
                 },
             );
         let from_end = Self::within_reach(skew, target_letters, query_letters);

@@ -10,8 +10,11 @@ use fearless_simd::prelude::*;
 
 pub(super) struct Recurrence<S: Simd, T: Lane> {
     pub open: T::Vector<S>,
-    extend: T::Vector<S>,
+    pub extend: T::Vector<S>,
 }
+
+/// A column's best state in the last row filled, and its deletion state in the next.
+pub(super) type Column<S, T> = [<T as Lane>::Vector<S>; 2];
 
 pub(super) struct Cell<V> {
     pub best: V,

@@ -14,7 +14,7 @@ pub enum Op {
 impl Op {
     #[inline(always)]
     pub fn pair(target: u8, query: u8) -> Self {
-        if target == query { Self::Match } else { Self::Mismatch }
+        std::hint::select_unpredictable(target == query, Self::Match, Self::Mismatch)
     }
 
     /// The letters of the target, and of the query, that one column uses.

@@ -15,6 +15,12 @@ pub(super) trait Lane: SimdElement {
     fn value(self) -> f64;
 }
 
+/// A whole number below 2^51, modulo 2^32, without the range checks of a cast.
+#[inline(always)]
+fn low_bits(value: f64) -> u32 {
+    (value + (3u64 << 51) as f64).to_bits() as u32
+}
+
 macro_rules! lane {
     ($type:ty, $vector:ident, $integer:expr, $lowest:expr, $value:ident => $convert:expr) => {
         impl Lane for $type {
@@ -35,8 +41,8 @@ macro_rules! lane {
     };
 }
 
-lane!(i16, i16s, true, i16::MIN as f64, value => value as i64 as i16);
-lane!(i32, i32s, true, i32::MIN as f64, value => value as i64 as i32);
+lane!(i16, i16s, true, i16::MIN as f64, value => low_bits(value) as i16);
+lane!(i32, i32s, true, i32::MIN as f64, value => low_bits(value) as i32);
 lane!(f64, f64s, false, f64::NEG_INFINITY, value => value);
 
 #[inline(always)]
@@ -46,6 +52,8 @@ pub(super) fn splat<S: Simd, T: Lane>(simd: S, value: f64) -> T::Vector<S> {
 
 /// The most lanes in any vector.
 pub(super) const MAX_LANES: usize = 32;
+/// The consecutive columns that each lane of the `along` kernel holds.
+pub(super) const STRIPE: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Width {
@@ -71,7 +79,7 @@ impl Width {
 /// than its diagonal's mismatches and two gaps; the sentinel lies three more opens down.
 fn span(scoring: &Scoring, mode: Mode, length: usize) -> (f64, f64) {
     let (refund, open) = (2.0 * scoring.extend, (scoring.open - scoring.extend).abs());
-    let padding = if mode.local { MAX_LANES as f64 * scoring.extend } else { 0.0 };
+    let padding = if mode.local { (STRIPE * MAX_LANES) as f64 * scoring.extend } else { 0.0 };
     let bonus = (scoring.extend - scoring.open).max(0.0);
     (
         (-scoring.lowest - refund).max(0.0) * length as f64 + 5.0 * open + 1.0,
@@ -124,7 +132,7 @@ impl<'a> Frame<'a> {
     /// The cell that scores nothing, `steps` rows and columns from the first.
     #[inline(always)]
     pub fn level(&self, steps: usize) -> f64 {
-        self.zero + self.shift * steps as f64
+        self.zero + self.shift * steps as isize as f64
     }
 
     /// The cell after `steps` letters of one sequence and none of the other.

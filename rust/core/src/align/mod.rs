@@ -12,6 +12,7 @@ mod job;
 mod lanes;
 mod schedule;
 mod scoring;
+mod stripes;
 mod traceback;
 
 #[cfg(test)]

@@ -13,7 +13,13 @@ fn choose(options: impl IntoIterator<Item = (usize, f64)>) -> (usize, f64) {
     options.into_iter().reduce(|best, next| if next.1 > best.1 { next } else { best }).unwrap()
 }
 
-pub fn align(target: &[u8], query: &[u8], scoring: &Scoring, mode: Mode, band: Option<usize>) -> Hit {
+pub fn align(
+    target: &[u8],
+    query: &[u8],
+    scoring: &Scoring,
+    mode: Mode,
+    band: Option<usize>,
+) -> Hit {
     let code = |text: &[u8], at: usize| scoring.alphabet.code(text[at - 1]);
     let (rows, last) = (target.len(), query.len());
     let band = Band::around(rows, last, band.unwrap_or(usize::MAX));

@@ -22,6 +22,8 @@ pub const MAX_CELLS: u64 = 1_000_000_000_000;
 /// Beyond these, a pair to a lane outgrows the cache and one pair at a time is faster.
 const ACROSS_MAX_LENGTH: usize = 20_000;
 const ACROSS_MAX_CELLS: usize = 1_500_000;
+/// Up to this length the first probe usually proves itself, so it keeps its traceback.
+const PROBE_SUFFICES: usize = 100;
 /// A proving band more than this many times as wide as the probe is worth another probe.
 const WORTH_ANOTHER_PROBE: usize = 24;
 
@@ -56,7 +58,9 @@ impl<'a> Aligner<'a> {
     /// Aligns one pair of texts on this thread. Errors index it as `align_all` does.
     pub fn align(&self, target: &[u8], query: &[u8], monitor: &Monitor) -> Result<Hit> {
         check_size(0, target, query)?;
-        Ok(self.align_window(&[0], |_| [target, query], monitor)?.remove(0))
+        let mut hit = Hit::default();
+        self.align_window(&[0], |_| [target, query], std::slice::from_mut(&mut hit), monitor)?;
+        Ok(hit)
     }
 
     /// Aligns `count` pairs of texts on the current pool. A record error's index is twice the
@@ -80,22 +84,18 @@ impl<'a> Aligner<'a> {
         if mixed {
             order.sort_unstable_by_key(|&index| (std::cmp::Reverse(lengths[index]), index));
         }
-        let share = count.div_ceil(4 * rayon::current_num_threads()).next_multiple_of(64);
-        let (mut windows, mut rest) = (Vec::new(), &order[..]);
+        let share = count.div_ceil(6 * rayon::current_num_threads()).next_multiple_of(64);
+        let mut hits: Vec<Hit> = (0..count).into_par_iter().map(|_| Hit::default()).collect();
+        let (mut windows, mut rest, mut places) = (Vec::new(), &order[..], &mut hits[..]);
         while let Some(&first) = rest.first() {
-            let size = if lengths[first] > 4000 { 1 } else { share.min(512) };
-            windows.extend(rest.split_off(..size.min(rest.len())));
+            let size = if lengths[first] > 4000 { 1 } else { share.min(512).min(rest.len()) };
+            windows.extend(rest.split_off(..size).zip(places.split_off_mut(..size)));
         }
-        let done: Vec<Result<Vec<Hit>>> = (windows.par_iter().with_max_len(1))
-            .map(|window| {
-                let hits = self.align_window(window, &pair, monitor)?;
-                monitor.advance(window.len()).map(|()| hits)
-            })
-            .collect();
-        let mut hits = Vec::with_capacity(count);
-        for window in done {
-            hits.append(&mut window?);
-        }
+        let fault = windows.into_par_iter().with_max_len(1).find_map_first(|(window, hits)| {
+            let done = self.align_window(window, &pair, hits, monitor);
+            done.and_then(|()| monitor.advance(window.len())).err()
+        });
+        fault.map_or(Ok(()), Err)?;
         if mixed {
             let sorted = std::mem::replace(&mut hits, vec![Hit::default(); count]);
             sorted.into_iter().zip(order).for_each(|(hit, index)| hits[index] = hit);
@@ -107,12 +107,15 @@ impl<'a> Aligner<'a> {
         &self,
         window: &[usize],
         pair: impl Fn(usize) -> [&'t [u8]; 2],
+        hits: &mut [Hit],
         monitor: &Monitor,
-    ) -> Result<Vec<Hit>> {
+    ) -> Result<()> {
         monitor.check()?;
         let letters = window.iter().flat_map(|&index| pair(index)).map(<[u8]>::len).sum();
-        let mut codes =
-            Ragged { bytes: Vec::with_capacity(letters), ends: Vec::with_capacity(2 * window.len()) };
+        let mut codes = Ragged {
+            bytes: Vec::with_capacity(letters),
+            ends: Vec::with_capacity(2 * window.len()),
+        };
         let mut plain = vec![true; window.len()];
         for (&index, plain) in window.iter().zip(&mut plain) {
             for (side, text) in pair(index).into_iter().enumerate() {
@@ -125,7 +128,7 @@ impl<'a> Aligner<'a> {
                 codes.close();
             }
         }
-        let mut hits = self.align_codes(&codes, &plain, monitor)?;
+        self.align_codes(&codes, &plain, hits, monitor)?;
         for (hit, index) in hits.iter_mut().zip(window) {
             hit.score = self.scoring.real(hit.score);
             if !hit.score.is_finite() {
@@ -133,12 +136,17 @@ impl<'a> Aligner<'a> {
                 return Err(Error::Record { index: 2 * index, message });
             }
         }
-        Ok(hits)
+        Ok(())
     }
 
-    fn align_codes(&self, codes: &Ragged, plain: &[bool], monitor: &Monitor) -> Result<Vec<Hit>> {
+    fn align_codes(
+        &self,
+        codes: &Ragged,
+        plain: &[bool],
+        hits: &mut [Hit],
+        monitor: &Monitor,
+    ) -> Result<()> {
         TRACE.with_borrow_mut(|trace| {
-            let mut hits = vec![Hit::default(); plain.len()];
             let mut tasks = Vec::with_capacity(plain.len());
             for (index, &plain) in plain.iter().enumerate() {
                 let task = self.first_pass(index, codes.get(2 * index), codes.get(2 * index + 1), plain);
@@ -148,11 +156,11 @@ impl<'a> Aligner<'a> {
                 }
             }
             while !tasks.is_empty() {
-                dispatch!(self.level, simd => self.run_pass(simd, &mut tasks, &mut hits, trace, monitor))?;
+                dispatch!(self.level, simd => self.run_pass(simd, &mut tasks, hits, trace, monitor))?;
                 tasks.retain_mut(|task| self.plan_next(task, &mut hits[task.index]));
             }
             trace.trim();
-            Ok(hits)
+            Ok(())
         })
     }
 
@@ -165,19 +173,31 @@ impl<'a> Aligner<'a> {
         Hit { score, optimal: true, ..if self.traceback { hit } else { Hit::default() } }
     }
 
-    fn first_pass<'t>(&self, index: usize, target: &'t [u8], query: &'t [u8], plain: bool) -> Task<'t> {
+    fn first_pass<'t>(
+        &self,
+        index: usize,
+        target: &'t [u8],
+        query: &'t [u8],
+        plain: bool,
+    ) -> Task<'t> {
         let (rows, columns) = (target.len(), query.len());
         let width = Width::exact_for(self.scoring, self.mode, rows.max(columns));
         let half_width = 4 + (0.4 * (rows.min(columns) as f32).sqrt()) as usize;
         // A probe pays if it is much cheaper than the whole matrix. Alone, a row has a high
         // fixed cost; with free ends the bound is weak.
-        let fixed = if plain { 8 } else { 96 };
-        let saving = if self.mode == Mode::GLOBAL { 3 } else { 5 };
+        let fixed = if plain { 4 } else { 160 };
+        let saving = if self.mode == Mode::GLOBAL { 2 } else { 5 };
         let cost = Band::around(rows, columns, half_width).width() + fixed;
         let probe = (self.band.is_none() && saving * cost < columns).then_some(half_width);
         let band = Band::around(rows, columns, self.band.or(probe).unwrap_or(usize::MAX));
-        let traceback = self.traceback && probe.is_none();
-        Task { job: Job { target, query, band, known: None, traceback }, index, width, plain, probe }
+        let traceback = self.traceback && (probe.is_none() || rows <= PROBE_SUFFICES);
+        Task {
+            job: Job { target, query, band, known: None, traceback },
+            index,
+            width,
+            plain,
+            probe,
+        }
     }
 
     /// Judges a pass, and says whether the task needs another.
@@ -191,14 +211,15 @@ impl<'a> Aligner<'a> {
             return false;
         };
         let needed = Band::proving(job, self.scoring, self.mode, hit.score);
-        if job.band.holds(needed) && !self.traceback {
+        if job.band.holds(needed) && job.traceback == self.traceback {
             hit.optimal = true;
             return false;
         }
         let improving = job.known.is_none_or(|known| hit.score > known);
         let again = improving && needed.width() > WORTH_ANOTHER_PROBE * job.band.width();
         task.probe = again.then_some(4 * half_width);
-        let wider = Band::around(job.target.len(), job.query.len(), task.probe.unwrap_or(usize::MAX));
+        let wider =
+            Band::around(job.target.len(), job.query.len(), task.probe.unwrap_or(usize::MAX));
         job.band = needed.intersection(wider);
         job.known = Some(job.known.map_or(hit.score, |known| known.max(hit.score)));
         job.traceback = self.traceback && !again;
@@ -215,23 +236,27 @@ impl<'a> Aligner<'a> {
         trace: &mut Trace,
         monitor: &Monitor,
     ) -> Result<()> {
-        // A fixed band must be kept exactly, so only pairs of one skew can share it.
+        // What must be equal, packed so that it sorts fast. A fixed band must be kept exactly,
+        // so only pairs of one skew can share it.
         let kind = |Task { job, width, plain, .. }: &Task| {
             let fits = job.length() <= ACROSS_MAX_LENGTH
                 && job.target.len() * job.width() <= ACROSS_MAX_CELLS;
-            let skew = if self.band.is_some() { job.skew() } else { 0 };
-            (*plain && fits, *width, job.traceback, skew)
+            let skew = if self.band.is_some() { job.skew() as u64 % (1 << 28) } else { 0 };
+            skew << 4
+                | (*width as u64) << 2
+                | u64::from(job.traceback) << 1
+                | u64::from(*plain && fits)
         };
         if tasks.len() > 1 {
             tasks.sort_by_cached_key(|task| {
                 let job = &task.job;
-                let size = (job.target.len() as f32 + 64.0).to_bits() >> 21;
+                let size = u64::from((job.target.len() as f32 + 64.0).to_bits() >> 21);
                 let rank = if job.known.is_some() { job.band.width() as isize } else { job.skew() };
-                (kind(task), size, rank)
+                kind(task) << 32 | size << 20 | (rank + (1 << 19)).clamp(0, (1 << 20) - 1) as u64
             });
         }
         for alike in tasks.chunk_by_mut(|a, b| kind(a) == kind(b)) {
-            let (shares, width, ..) = kind(&alike[0]);
+            let (shares, width) = (kind(&alike[0]) & 1 == 1, alike[0].width);
             let run = match width {
                 Width::I16 => Self::run_alike::<S, i16>,
                 Width::I32 => Self::run_alike::<S, i32>,
@@ -285,7 +310,9 @@ impl<'a> Aligner<'a> {
         let ends = simd.vectorize(
             #[inline(always)]
             || match (jobs[0].traceback, self.mode.local) {
-                (false, false) => across::fill::<S, T, false, false>(simd, frame, &jobs, band, trace),
+                (false, false) => {
+                    across::fill::<S, T, false, false>(simd, frame, &jobs, band, trace)
+                }
                 (false, true) => across::fill::<S, T, false, true>(simd, frame, &jobs, band, trace),
                 (true, false) => across::fill::<S, T, true, false>(simd, frame, &jobs, band, trace),
                 (true, true) => across::fill::<S, T, true, true>(simd, frame, &jobs, band, trace),
@@ -294,8 +321,8 @@ impl<'a> Aligner<'a> {
         for (lane, (Task { job, index, .. }, end)) in group.iter().zip(ends).enumerate() {
             hits[*index].score = end.score;
             if job.traceback {
-                let mut walk = Walk::new(end, trace);
-                walk.follow(trace, (job, self.mode), |column| (column, lane));
+                let walk =
+                    Walk::new(end, trace).follow(trace, (job, self.mode), |column| (column, lane));
                 hits[*index] = walk.finish(trace, self.mode);
             }
         }
@@ -303,13 +330,13 @@ impl<'a> Aligner<'a> {
 }
 
 /// The band that covers a group, if filling it in every lane beats taking the pairs one by one.
-/// The costs are in vectors of cells: one along a row takes two and a half times as long.
+/// The costs are in vectors of cells: one along a row takes twice as long.
 fn shared_band(group: &[Task], lanes: usize) -> Option<Band> {
     let jobs = || group.iter().map(|task| &task.job);
     let band = jobs().map(|job| job.band).reduce(Band::union)?;
     let rows = jobs().map(|job| job.target.len()).max()?;
     let columns = jobs().map(|job| job.query.len()).max()?;
-    let apart: usize = jobs().map(|job| job.target.len() * (job.width() / lanes + 6) * 5 / 2).sum();
+    let apart: usize = jobs().map(|job| job.target.len() * (job.width() / lanes + 6) * 2).sum();
     (rows * (band.width().min(columns) + 6) < apart).then_some(band)
 }
 

@@ -71,9 +71,12 @@ fn every_path_gives_the_reference_alignment() {
         let expected = solve(band);
         let optimum = if band.is_some() { solve(None) } else { expected.clone() };
 
-        for ((name, level), traceback) in simd::levels().into_iter().flat_map(|l| [(l, true), (l, false)]) {
+        for ((name, level), traceback) in
+            simd::levels().into_iter().flat_map(|l| [(l, true), (l, false)])
+        {
             let aligner = Aligner { scoring: &scoring, mode, band, traceback, level };
-            let (monitor, pair) = (Monitor::default(), |at: usize| pairs[at].each_ref().map(|s| &s[..]));
+            let (monitor, pair) =
+                (Monitor::default(), |at: usize| pairs[at].each_ref().map(|s| &s[..]));
             let together = aligner.align_all(count, pair, &monitor).unwrap();
             for (at, hit) in together.into_iter().enumerate() {
                 let context = format!("case {case}, pair {at}, {name}, {mode:?}, band {band:?}");

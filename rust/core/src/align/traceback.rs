@@ -56,82 +56,97 @@ impl Trace {
         let start = self.used;
         self.used += count * self.slot;
         if self.bytes.len() < self.used {
-            self.bytes.resize(self.used.next_multiple_of(4096), 0);
+            self.grow();
         }
         self.origins.push(start.wrapping_sub(first * self.slot));
         &mut self.bytes[start..self.used]
     }
 
+    #[cold]
+    fn grow(&mut self) {
+        self.bytes.resize(self.used.next_multiple_of(4096), 0);
+    }
+
     /// Frees the memory of an unusually large alignment.
     pub fn trim(&mut self) {
-        if self.bytes.len() > 32 << 20 {
+        if self.bytes.len() + size_of_val(&self.runs[..]) > 32 << 20 {
             *self = Self::default();
         }
     }
 }
 
 /// A walk from an alignment's end. It can pause where one `Trace` stops and go on in another.
+#[derive(Clone, Copy)]
 pub(super) struct Walk {
     end: End,
     pub row: usize,
     pub column: usize,
-    /// The move just taken back.
+    /// The run being walked, and how many have been stored.
     last: Op,
     length: u32,
+    stored: usize,
     started: bool,
 }
 
 impl Walk {
     pub fn new(end: End, trace: &mut Trace) -> Self {
-        trace.runs.clear();
-        Self { end, row: end.row, column: end.column, last: Op::Match, length: 0, started: false }
+        trace.runs.resize(trace.runs.len().max(end.row + end.column + 3), (0, Op::Match));
+        let (row, column) = (end.row, end.column);
+        Self { end, row, column, last: Op::Match, length: 0, stored: 0, started: false }
     }
 
     pub fn is_done(&self) -> bool {
         self.started || self.row == 0 || self.column == 0
     }
 
+    /// Without a branch, since mismatches come at random.
     #[inline(always)]
-    fn take(&mut self, op: Op, length: u32, runs: &mut Vec<(u32, Op)>) {
-        if op != self.last {
-            runs.push((self.length, self.last));
-            (self.last, self.length) = (op, 0);
-        }
-        self.length += length;
+    fn take(&mut self, op: Op, length: u32, runs: &mut [(u32, Op)]) {
+        runs[self.stored] = (self.length, self.last);
+        self.stored += usize::from(op != self.last);
+        self.length = length + self.length * u32::from(op == self.last);
+        self.last = op;
     }
 
     /// Walks back through the rows of `trace`. `locate` gives the slot and lane of a column.
+    #[must_use]
     pub fn follow(
-        &mut self,
+        mut self,
         trace: &mut Trace,
         (job, mode): (&Job, Mode),
         locate: impl Fn(usize) -> (usize, usize),
-    ) {
-        let Trace { bytes, origins, runs, first_row, plane, slot, .. } = trace;
-        let (first_row, plane, slot_size) = (*first_row, *plane, *slot);
+    ) -> Self {
+        let (bytes, origins, runs) = (&trace.bytes[..], &trace.origins[..], &mut trace.runs[..]);
+        let (first_row, plane, slot_size) = (trace.first_row, trace.plane, trace.slot);
+        let (target, query, mut in_gap) = (job.target, job.query, self.last.steps() != (1, 1));
         while self.row >= first_row && self.column > 0 && !self.started {
             let (slot, lane) = locate(self.column);
             let at = origins[self.row - first_row].wrapping_add(slot * slot_size) + lane / 8;
             let chose = |choice| bytes[at + choice as usize * plane] >> (lane % 8) & 1 == 1;
             let gap = match self.last {
+                _ if !in_gap
+                    && chose(Choice::PairOverDeletion) & chose(Choice::PairOverInsertion) =>
+                {
+                    None
+                }
                 Op::Deletion if chose(Choice::DeletionExtends) => Some(Op::Deletion),
                 Op::Deletion => (!chose(Choice::PairOverInsertion)).then_some(Op::Insertion),
                 Op::Insertion if chose(Choice::InsertionExtends) => Some(Op::Insertion),
                 Op::Insertion => (!chose(Choice::PairOverDeletion)).then_some(Op::Deletion),
-                _ if chose(Choice::PairOverDeletion) & chose(Choice::PairOverInsertion) => None,
                 _ if chose(Choice::DeletionOverInsertion) => Some(Op::Deletion),
                 _ => Some(Op::Insertion),
             };
+            in_gap = gap.is_some();
             if let Some(op) = gap {
                 self.take(op, 1, runs);
-                self.row -= usize::from(op == Op::Deletion);
-                self.column -= usize::from(op == Op::Insertion);
+                (self.row, self.column) = (self.row - op.steps().0, self.column - op.steps().1);
             } else {
                 self.started = mode.local && chose(Choice::Starts);
                 (self.row, self.column) = (self.row - 1, self.column - 1);
-                self.take(Op::pair(job.target[self.row], job.query[self.column]), 1, runs);
+                self.take(Op::pair(target[self.row], query[self.column]), 1, runs);
             }
         }
+        self
     }
 
     /// Adds the leading gap, unless it is free.
@@ -145,7 +160,8 @@ impl Walk {
             self.take(Op::Insertion, self.column as u32, runs);
             self.column = 0;
         }
-        runs.push((self.length, self.last));
+        runs[self.stored] = (self.length, self.last);
+        let runs = &runs[..=self.stored];
         Hit {
             score: self.end.score,
             optimal: true,

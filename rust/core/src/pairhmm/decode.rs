@@ -16,7 +16,12 @@ pub struct Decoded {
     pub log_odds: f64,
 }
 
-pub fn decode(model: &Model, scoring: &Scoring, texts: [&[u8]; 2], monitor: &Monitor) -> Result<Decoded> {
+pub fn decode(
+    model: &Model,
+    scoring: &Scoring,
+    texts: [&[u8]; 2],
+    monitor: &Monitor,
+) -> Result<Decoded> {
     let best = Aligner::new(scoring, Mode::GLOBAL).align(texts[0], texts[1], monitor)?;
     let guide = Guide::along(&best, texts, scoring);
     let (rows, last) = (guide.target.len(), guide.query.len());
@@ -49,7 +54,13 @@ pub fn decode(model: &Model, scoring: &Scoring, texts: [&[u8]; 2], monitor: &Mon
             let pair = diagonal + f64::from(chance);
             (diagonal, left) = (up, pair.max(up).max(left));
             sums[column] = left;
-            if left == pair { Op::Match } else if left == up { Op::Deletion } else { Op::Insertion }
+            if left == pair {
+                Op::Match
+            } else if left == up {
+                Op::Deletion
+            } else {
+                Op::Insertion
+            }
         };
         moves.push(span.clone().zip(&chances[row]).map(choose).collect());
         monitor.check()?;
@@ -60,13 +71,16 @@ pub fn decode(model: &Model, scoring: &Scoring, texts: [&[u8]; 2], monitor: &Mon
         let (op, confidence) = match moves[row][at] {
             Op::Deletion => (Op::Deletion, 1.0 - paired[0][row]),
             Op::Insertion => (Op::Insertion, 1.0 - paired[1][column]),
-            _ => (Op::pair(guide.target[row - 1], guide.query[column - 1]), chances[row][at].into()),
+            _ => {
+                (Op::pair(guide.target[row - 1], guide.query[column - 1]), chances[row][at].into())
+            }
         };
         columns.push((op, confidence.clamp(0.0, 1.0)));
         (row, column) = (row - op.steps().0, column - op.steps().1);
     }
     columns.reverse();
-    let runs: Vec<_> = columns.chunk_by(|a, b| a.0 == b.0).map(|run| (run.len() as u32, run[0].0)).collect();
+    let runs: Vec<_> =
+        columns.chunk_by(|a, b| a.0 == b.0).map(|run| (run.len() as u32, run[0].0)).collect();
     let cigar = cigar::format(runs.into_iter());
     let score = scoring.real(cigar::gains(&cigar, texts, scoring).map(|(gain, _)| gain).sum());
     let hit = Hit {

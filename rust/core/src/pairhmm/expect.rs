@@ -23,7 +23,12 @@ struct Expected {
 }
 
 /// Counts pairs of the first `letters` codes.
-pub fn expect(model: &Model, guides: &[&Guide], letters: usize, monitor: &Monitor) -> Result<Expectation> {
+pub fn expect(
+    model: &Model,
+    guides: &[&Guide],
+    letters: usize,
+    monitor: &Monitor,
+) -> Result<Expectation> {
     let tallies = [Tally::new(letters, 0), Tally::new(letters, 0)];
     let mut all = Expectation { tallies, related: Vec::new(), flush_ends: 0.0 };
     let by_stretch = guides.len() < FEWEST_UNITS;
@@ -63,7 +68,8 @@ fn expect_pair<S: Simd>(
     )?;
     let (related, cells) = (1.0 / (1.0 + (-posterior.log_odds).exp2()), letters * letters);
     let mut whole = vec![0.0; cells + Extra::COUNT];
-    let mut stretches = vec![0.0; usize::from(by_stretch) * guide.query.len().div_ceil(STRETCH) * cells];
+    let mut stretches =
+        vec![0.0; usize::from(by_stretch) * guide.query.len().div_ceil(STRETCH) * cells];
     for (index, b) in guide.query.iter().map(|&code| usize::from(code)).enumerate() {
         for (a, chances) in by_column[(index + 1) / LANES * size..][..size].iter().enumerate() {
             let count = related * chances[(index + 1) % LANES];
@@ -78,7 +84,8 @@ fn expect_pair<S: Simd>(
         }
     }
     let pairs: f64 = whole.iter().sum();
-    let [gaps, gap_letters] = [posterior.gaps, posterior.gap_letters].map(|both| both.map(|n| n * related));
+    let [gaps, gap_letters] =
+        [posterior.gaps, posterior.gap_letters].map(|both| both.map(|n| n * related));
     for (extra, count) in [
         (Extra::Insertions, gaps[0]),
         (Extra::Deletions, gaps[1]),

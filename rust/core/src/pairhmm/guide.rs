@@ -11,8 +11,9 @@ use std::ops::Range;
 const FLANK: usize = 64;
 /// Nucleotide pairs with more cells than this are located by seeds first.
 const SEED_ABOVE_CELLS: usize = 4_000_000;
-/// Without seeds, pairs with more cells than this are not searched.
-const MAX_SEARCH_CELLS: usize = 2_000_000_000;
+/// Without seeds, pairs with more cells than this are not searched: a read against a genome,
+/// and any other pair.
+const MAX_SEARCH_CELLS: [usize; 2] = [20_000_000, 2_000_000_000];
 
 pub struct Guide {
     pub(super) target: Vec<u8>,
@@ -55,9 +56,15 @@ impl Guide {
         Self { target, query, path, trimmed, reversed: false }
     }
 
-    /// Finds the related part of a pair, on either strand of the query if `nucleotides`.
+    /// Finds the related part of a pair, on either strand of the target if `nucleotides`. The
+    /// query is never turned, so that a read's errors keep their direction.
     /// `scoring` is in bits. A record error's index says which of the two texts is at fault.
-    pub fn find(texts: [&[u8]; 2], scoring: &Scoring, nucleotides: bool, monitor: &Monitor) -> Result<Option<Self>> {
+    pub fn find(
+        texts: [&[u8]; 2],
+        scoring: &Scoring,
+        nucleotides: bool,
+        monitor: &Monitor,
+    ) -> Result<Option<Self>> {
         for (index, text) in texts.into_iter().enumerate() {
             if scoring.alphabet.encode(text, &mut Vec::new()) == UNKNOWN {
                 return Err(Error::Record { index, message: scoring.alphabet.complaint(text) });
@@ -66,35 +73,40 @@ impl Guide {
         let [target, query] = texts;
         let cells = target.len() * query.len();
         let flipped = std::cell::LazyCell::new(|| {
-            let mut text = query.to_vec();
+            let mut text = target.to_vec();
             reverse_complement(&mut text);
             text
         });
-        let strand = |reversed: bool| [target, if reversed { &flipped[..] } else { query }];
-        let finish = |hit: &Hit, reversed| Some(Self { reversed, ..Self::along(hit, strand(reversed), scoring) });
+        let strand = |reversed: bool| [if reversed { &flipped[..] } else { target }, query];
+        let finish = |hit: &Hit, reversed| {
+            Some(Self { reversed, ..Self::along(hit, strand(reversed), scoring) })
+        };
         if nucleotides && cells > SEED_ABOVE_CELLS {
-            let overlaps = [false, true].map(|r| Some((seeds::overlap(target, strand(r)[1])?, r)));
-            let best = overlaps.into_iter().flatten().max_by(|a, b| a.0.strength.total_cmp(&b.0.strength));
+            let overlaps = [false, true].map(|r| Some((seeds::overlap(strand(r)[0], query)?, r)));
+            let best =
+                overlaps.into_iter().flatten().max_by(|a, b| a.0.strength.total_cmp(&b.0.strength));
             if let Some((overlap, reversed)) = best {
-                let hit = align_spans(strand(reversed), [overlap.target, overlap.query], scoring, monitor)?;
+                let hit = align_spans(strand(reversed), overlap, scoring, monitor)?;
                 return Ok(finish(&hit, reversed));
             }
         }
-        if cells == 0 || cells > MAX_SEARCH_CELLS {
+        let alike = target.len().max(query.len()) < 2 * target.len().min(query.len());
+        if cells == 0 || cells > MAX_SEARCH_CELLS[usize::from(alike || !nucleotides)] {
             return Ok(None);
         }
         // Most pairs are related from end to end, and there a global alignment is much faster.
         let significant = (cells as f64).log2() + 8.0;
         if target.len().abs_diff(query.len()) <= FLANK + target.len() / 8 {
             let hit = Aligner::new(scoring, Mode::GLOBAL).align(target, query, monitor)?;
-            if hit.score > significant && scoring.real(worst_stretch(&hit, texts, scoring)) > -30.0 {
+            if hit.score > significant && scoring.real(worst_stretch(&hit, texts, scoring)) > -30.0
+            {
                 return Ok(finish(&hit, false));
             }
         }
         let local = Aligner::new(scoring, Mode::LOCAL);
         let forward = local.align(target, query, monitor)?;
         if nucleotides && forward.score < significant {
-            let backward = local.align(target, &flipped, monitor)?;
+            let backward = local.align(&flipped, query, monitor)?;
             if backward.score >= significant {
                 return Ok(finish(&backward, true));
             }
@@ -116,18 +128,26 @@ impl Guide {
     }
 }
 
-fn align_spans(texts: [&[u8]; 2], spans: [Range<usize>; 2], scoring: &Scoring, monitor: &Monitor) -> Result<Hit> {
+fn align_spans(
+    texts: [&[u8]; 2],
+    overlap: seeds::Overlap,
+    scoring: &Scoring,
+    monitor: &Monitor,
+) -> Result<Hit> {
+    let (spans, band) = ([overlap.target, overlap.query], Some(overlap.drift + FLANK));
     let [target, query] = [0, 1].map(|side| &texts[side][spans[side].clone()]);
-    let hit = Aligner::new(scoring, Mode::GLOBAL).align(target, query, monitor)?;
+    let hit =
+        Aligner { band, ..Aligner::new(scoring, Mode::GLOBAL) }.align(target, query, monitor)?;
     let [target, query] = spans.map(|span| span.start as u32..span.end as u32);
     Ok(Hit { target, query, ..hit })
 }
 
 /// The lowest score of any consecutive runs of an alignment.
 fn worst_stretch(hit: &Hit, texts: [&[u8]; 2], scoring: &Scoring) -> f64 {
-    let stretches = cigar::gains(&hit.cigar, texts, scoring).scan(0.0, |sum: &mut f64, (gain, _)| {
-        *sum = sum.min(0.0) + gain;
-        Some(*sum)
-    });
+    let stretches =
+        cigar::gains(&hit.cigar, texts, scoring).scan(0.0, |sum: &mut f64, (gain, _)| {
+            *sum = sum.min(0.0) + gain;
+            Some(*sum)
+        });
     stretches.fold(0.0, f64::min)
 }

@@ -43,8 +43,16 @@ impl Model {
         let close = [0, 1].map(|gap| (1.0 - self.extend[gap]) / (1.0 - self.open[gap]));
         [
             Moves { pair, insertion, deletion },
-            Moves { pair: close[0] * pair, insertion: self.extend[0], deletion: close[0] * deletion },
-            Moves { pair: close[1] * pair, insertion: close[1] * insertion, deletion: self.extend[1] },
+            Moves {
+                pair: close[0] * pair,
+                insertion: self.extend[0],
+                deletion: close[0] * deletion,
+            },
+            Moves {
+                pair: close[1] * pair,
+                insertion: close[1] * insertion,
+                deletion: self.extend[1],
+            },
         ]
     }
 
@@ -107,7 +115,8 @@ impl<S: Simd> Columns<S> {
             if odds[code].is_empty() {
                 odds[code] = vec![zero; count];
                 for (&other, column) in guide.query.iter().zip(1..) {
-                    odds[code][column / LANES][column % LANES] = model.odds[code * size + usize::from(other)];
+                    odds[code][column / LANES][column % LANES] =
+                        model.odds[code * size + usize::from(other)];
                 }
             }
         }
@@ -166,12 +175,20 @@ impl Lattice {
                 gap @ 64.. => model.extend[0].max((-200.0 / gap as f64).exp2()),
                 _ => model.extend[0],
             };
-            self.rows.push(Row { vectors: vectors.clone(), offset, factor: 1.0, start: 0.0, extend });
+            self.rows.push(Row {
+                vectors: vectors.clone(),
+                offset,
+                factor: 1.0,
+                start: 0.0,
+                extend,
+            });
             offset += vectors.len();
         }
         if offset * LANES > MAX_CELLS {
             let cells = offset * LANES;
-            return Err(Error::Input(format!("a pair needs {cells} cells, and the limit is {MAX_CELLS}; split it")));
+            return Err(Error::Input(format!(
+                "a pair needs {cells} cells, and the limit is {MAX_CELLS}; split it"
+            )));
         }
         self.forward.resize(self.forward.len().max(offset), [[0.0; LANES]; 3]);
         Ok(())
@@ -189,16 +206,22 @@ impl Lattice {
         let [from_pair, from_insertion, from_deletion] = model.moves();
         let (zero, last_row) = (f64x8::splat(simd, 0.0), guide.target.len());
         // What each column offers to a pair, and to a deletion, in the next row.
-        let (mut offers, no_odds) = (vec![[zero; 2]; columns.starts.len()], vec![zero; columns.starts.len()]);
+        let (mut offers, no_odds) =
+            (vec![[zero; 2]; columns.starts.len()], vec![zero; columns.starts.len()]);
         let (mut start, mut total, mut log_scale, mut first_above) = (1.0, zero, 0.0, 0);
         let mut decay = powers(simd, model.extend[0]);
         for (index, row) in self.rows.iter_mut().enumerate() {
             let span = row.vectors.clone();
-            let odds = if index == 0 { &no_odds } else { &columns.odds[usize::from(guide.target[index - 1])] };
+            let odds = if index == 0 {
+                &no_odds
+            } else {
+                &columns.odds[usize::from(guide.target[index - 1])]
+            };
             if decay[0] != row.extend {
                 decay = powers(simd, row.extend);
             }
-            let mut before = if span.start > first_above { offers[span.start - 1][0] } else { zero };
+            let mut before =
+                if span.start > first_above { offers[span.start - 1][0] } else { zero };
             let mut carry = zero;
             for (vector, stored) in span.clone().zip(&mut self.forward[row.offset..]) {
                 let [above, deletion] = offers[vector];
@@ -212,10 +235,15 @@ impl Lattice {
                 let insertion = carry.slide::<7>(next);
                 (before, carry) = (above, f64x8::splat(simd, next[LANES - 1]));
                 offers[vector] = [
-                    pair * from_pair.pair + deletion * from_deletion.pair + insertion * from_insertion.pair,
-                    pair * from_pair.deletion + deletion * from_deletion.deletion + insertion * from_insertion.deletion,
+                    pair * from_pair.pair
+                        + deletion * from_deletion.pair
+                        + insertion * from_insertion.pair,
+                    pair * from_pair.deletion
+                        + deletion * from_deletion.deletion
+                        + insertion * from_insertion.deletion,
                 ];
-                total += (pair + deletion + insertion) * columns.ends[vector][usize::from(index < last_row)];
+                total += (pair + deletion + insertion)
+                    * columns.ends[vector][usize::from(index < last_row)];
                 *stored = [*emitted, *insertion, *deletion];
             }
             (row.start, first_above) = (start, span.start);
@@ -249,13 +277,18 @@ impl Lattice {
         let [from_pair, from_insertion, from_deletion] = model.moves();
         let (zero, last_row) = (f64x8::splat(simd, 0.0), guide.target.len());
         // What lies ahead of entering a pair, and a deletion, in each column of the row below.
-        let (mut below, no_odds) = (vec![[zero; 2]; columns.starts.len()], vec![zero; columns.starts.len()]);
+        let (mut below, no_odds) =
+            (vec![[zero; 2]; columns.starts.len()], vec![zero; columns.starts.len()]);
         let (mut letters, mut extensions) = ([zero; 2], [zero; 2]);
         let (mut end, mut end_below, mut posterior) = (1.0 / total, 0, Posterior::default());
         let mut decay = powers(simd, model.extend[0]).reverse();
         for (index, row) in self.rows.iter().enumerate().rev() {
             let span = row.vectors.clone();
-            let odds = if index == 0 { &no_odds } else { &columns.odds[usize::from(guide.target[index - 1])] };
+            let odds = if index == 0 {
+                &no_odds
+            } else {
+                &columns.odds[usize::from(guide.target[index - 1])]
+            };
             if decay[LANES - 1] != row.extend {
                 decay = powers(simd, row.extend).reverse();
             }
@@ -267,19 +300,28 @@ impl Lattice {
             }
             let mut after = if span.end < end_below { below[span.end][0] } else { zero };
             let mut carry = zero;
-            for (vector, stored) in span.clone().zip(&self.forward[row.offset..][..span.len()]).rev() {
+            for (vector, stored) in
+                span.clone().zip(&self.forward[row.offset..][..span.len()]).rev()
+            {
                 let [beneath, to_deletion] = below[vector];
                 let to_pair = beneath.slide::<1>(after);
                 let ending = columns.ends[vector][usize::from(index < last_row)] * end;
-                let mut insertion = ending + to_pair * from_insertion.pair + to_deletion * from_insertion.deletion;
+                let mut insertion =
+                    ending + to_pair * from_insertion.pair + to_deletion * from_insertion.deletion;
                 insertion += insertion.shift_elements_left::<1>(0.0) * decay[7];
                 insertion += insertion.shift_elements_left::<2>(0.0) * decay[6];
                 insertion += insertion.shift_elements_left::<4>(0.0) * decay[4];
                 insertion += carry * decay;
                 let to_insertion = insertion.slide::<1>(carry);
                 (after, carry) = (beneath, f64x8::splat(simd, insertion[0]));
-                let pair = ending + to_pair * from_pair.pair + to_deletion * from_pair.deletion + to_insertion * from_pair.insertion;
-                let deletion = ending + to_pair * from_deletion.pair + to_deletion * from_deletion.deletion + to_insertion * from_deletion.insertion;
+                let pair = ending
+                    + to_pair * from_pair.pair
+                    + to_deletion * from_pair.deletion
+                    + to_insertion * from_pair.insertion;
+                let deletion = ending
+                    + to_pair * from_deletion.pair
+                    + to_deletion * from_deletion.deletion
+                    + to_insertion * from_deletion.insertion;
                 below[vector] = [pair * odds[vector], deletion];
 
                 let emitted = f64x8::from_slice(simd, &stored[0]);
@@ -302,7 +344,8 @@ impl Lattice {
         }
         for gap in 0..2 {
             posterior.gap_letters[gap] = letters[gap].reduce_sum();
-            posterior.gaps[gap] = (posterior.gap_letters[gap] - extensions[gap].reduce_sum()).max(0.0);
+            posterior.gaps[gap] =
+                (posterior.gap_letters[gap] - extensions[gap].reduce_sum()).max(0.0);
         }
         posterior
     }

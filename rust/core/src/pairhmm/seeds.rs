@@ -9,6 +9,8 @@ pub struct Overlap {
     pub strength: f64,
     pub target: Range<usize>,
     pub query: Range<usize>,
+    /// How far the seeds stray beyond the diagonals of the two ends.
+    pub drift: usize,
 }
 
 /// The densest stretch of the longest chain of shared words, if it is too dense for chance.
@@ -33,16 +35,27 @@ pub fn overlap(target: &[u8], query: &[u8]) -> Option<Overlap> {
             }
         }
     });
-    let mut chain = std::iter::successors(tails.last().copied(), |&at| seeds[at].2).map(|at| seeds[at]);
+    let mut chain =
+        std::iter::successors(tails.last().copied(), |&at| seeds[at].2).map(|at| seeds[at]);
     let mut later = chain.next()?;
     let (mut last, mut strength, mut best) = (later, 0.0, None::<Overlap>);
+    let diagonal = |(row, column, _): (usize, usize, _)| column as isize - row as isize;
+    let mut strayed = (diagonal(last), diagonal(last));
     for seed in chain {
+        strayed = (strayed.0.min(diagonal(seed)), strayed.1.max(diagonal(seed)));
         let (rows, columns) = (later.0 - seed.0, later.1 - seed.1);
         strength += 1.0 - (rows + columns) as f64 / 500.0 - rows.abs_diff(columns) as f64 / 50.0;
         if strength < 0.0 {
-            (last, strength) = (seed, 0.0);
+            (last, strength, strayed) = (seed, 0.0, (diagonal(seed), diagonal(seed)));
         } else if strength > best.as_ref().map_or(12.0, |best| best.strength) {
-            best = Some(Overlap { strength, target: seed.0..last.0 + WORD, query: seed.1..last.1 + WORD });
+            let (first, end) = (diagonal(seed), diagonal(last));
+            let drift = (first.min(end) - strayed.0).max(strayed.1 - first.max(end)) as usize;
+            best = Some(Overlap {
+                strength,
+                target: seed.0..last.0 + WORD,
+                query: seed.1..last.1 + WORD,
+                drift,
+            });
         }
         later = seed;
     }

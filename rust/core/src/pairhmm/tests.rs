@@ -12,9 +12,16 @@ use fearless_simd::{dispatch, prelude::*};
 /// letters and deleted letters.
 type Sums = [f64; 6];
 
-fn enumerate(model: &Model, guide: &Guide, (i, j, state): (usize, usize, usize), path: Sums, sums: &mut Sums) {
+fn enumerate(
+    model: &Model,
+    guide: &Guide,
+    (i, j, state): (usize, usize, usize),
+    path: Sums,
+    sums: &mut Sums,
+) {
     let (rows, last) = (guide.target.len(), guide.query.len());
-    let end = path[0] * model.end_chances(rows, last)[usize::from(i == rows) + usize::from(j == last)];
+    let end =
+        path[0] * model.end_chances(rows, last)[usize::from(i == rows) + usize::from(j == last)];
     sums[0] += end;
     (1..6).for_each(|count| sums[count] += end * path[count]);
     let moves = model.moves()[state];
@@ -22,7 +29,10 @@ fn enumerate(model: &Model, guide: &Guide, (i, j, state): (usize, usize, usize),
         if i <= rows && j <= last {
             let mut path = path;
             path[0] *= match next {
-                0 => moves.pair * model.odds[usize::from(4 * guide.target[i - 1] + guide.query[j - 1])],
+                0 => {
+                    moves.pair
+                        * model.odds[usize::from(4 * guide.target[i - 1] + guide.query[j - 1])]
+                }
                 1 => moves.insertion,
                 _ => moves.deletion,
             };
@@ -36,11 +46,13 @@ fn enumerate(model: &Model, guide: &Guide, (i, j, state): (usize, usize, usize),
 #[test]
 fn sums_equal_brute_force() {
     let table: Vec<f64> = (0..16).map(|cell| if cell % 5 == 0 { 1.0 } else { -1.0 }).collect();
-    let (scoring, monitor) = (Scoring::new(DNA.clone(), 4, &table, [2.0, 1.0], 1.0), Monitor::default());
+    let (scoring, monitor) =
+        (Scoring::new(DNA.clone(), 4, &table, [2.0, 1.0], 1.0), Monitor::default());
     for case in 0..60 {
         let mut random = Stream::new(4, case);
         let lengths = [[4, 5], [2, 18], [18, 2], [0, 3], [6, 6]][case % 5];
-        let [target, query] = lengths.map(|n| (0..n).map(|_| b"ACGT"[random.below(4)]).collect::<Vec<_>>());
+        let [target, query] =
+            lengths.map(|n| (0..n).map(|_| b"ACGT"[random.below(4)]).collect::<Vec<_>>());
         let model = Model {
             odds: (0..16).map(|_| 0.1 + 3.0 * random.unit()).collect(),
             open: [0.3 * random.unit(), 0.3 * random.unit()],
@@ -52,7 +64,8 @@ fn sums_equal_brute_force() {
         let guide = Guide::along(&hit, [&target, &query], &scoring);
         let mut sums = [0.0; 6];
         for (i, j) in (0..=lengths[0]).flat_map(|i| (0..=lengths[1]).map(move |j| (i, j))) {
-            let start = model.end_chances(lengths[0], lengths[1])[usize::from(i == 0) + usize::from(j == 0)];
+            let start = model.end_chances(lengths[0], lengths[1])
+                [usize::from(i == 0) + usize::from(j == 0)];
             enumerate(&model, &guide, (i, j, 0), [start, 0.0, 0.0, 0.0, 0.0, 0.0], &mut sums);
         }
         let mut by_level = simd::levels().into_iter().map(|(_, level)| {

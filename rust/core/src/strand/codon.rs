@@ -15,11 +15,11 @@ pub const WORDS: usize = 1 << (2 * WORD);
 pub const STATES: usize = 5;
 pub const COMPONENTS: usize = 16;
 /// Lane `c` is kind `c / 2` at error rate `c % 2`.
-pub const ERROR_RATES: [f64; 2] = [0.01, 0.09];
+pub const ERROR_RATES: [f64; 2] = [0.005, 0.1];
 
-const START: [f32; STATES] = [0.15, 0.2, 0.2, 0.2, 0.25];
-const ENTER: f32 = 0.005;
-const LEAVE: f32 = 0.002;
+const START: [f32; STATES] = [0.2, 0.15, 0.15, 0.15, 0.35];
+const ENTER: f32 = 0.002;
+const LEAVE: f32 = 0.001;
 const LETTERS_BETWEEN_RESCALINGS: usize = 16;
 
 /// One number for each state of each component.
@@ -176,7 +176,8 @@ impl CodonModel {
     /// The likelihood of each strand. Their sums are independent, so the CPU overlaps them.
     #[inline(always)]
     pub(super) fn likelihoods<S: Simd>(&self, simd: S, strands: [&[u32]; 2]) -> [Likelihood; 2] {
-        let (moves, mut sense, mut antisense) = (Moves::new(simd), Forward::new(simd), Forward::new(simd));
+        let (moves, mut sense, mut antisense) =
+            (Moves::new(simd), Forward::new(simd), Forward::new(simd));
         for (index, (&word, &other)) in strands[0].iter().zip(strands[1]).enumerate() {
             sense.step(simd, moves, index, &self.odds[word as usize % WORDS]);
             antisense.step(simd, moves, index, &self.odds[other as usize % WORDS]);
@@ -237,6 +238,8 @@ impl CodonModel {
 
     /// Each text's log-odds of being sense, in bits, and the number of words scored.
     pub fn score(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<(f64, usize)>> {
-        self.map(texts, monitor, |[sense, antisense], words| ((sense.log - antisense.log) / LN_2, words))
+        self.map(texts, monitor, |[sense, antisense], words| {
+            ((sense.log - antisense.log) / LN_2, words)
+        })
     }
 }

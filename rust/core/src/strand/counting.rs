@@ -11,9 +11,9 @@ use std::ops::Range;
 
 const KINDS: usize = COMPONENTS / ERROR_RATES.len();
 const SHORTEST_ORF: usize = 240;
-const SORTING_ROUNDS: usize = 5;
+const SORTING_ROUNDS: usize = 10;
 /// The weight, in counts, of the next lower order, and of all kinds together.
-const LOWER_ORDER_WEIGHT: f64 = 100.0;
+const LOWER_ORDER_WEIGHT: f64 = 200.0;
 const POOLED_WEIGHT: f64 = 30.0;
 
 /// The longest reading frame from an ATG through a stop or the end, if it is long enough.
@@ -34,7 +34,12 @@ fn coding_part(text: &[u8]) -> Option<Range<usize>> {
 }
 
 /// Counts by state and word, in copies of the texts with errors.
-fn count(texts: &[(&[u8], Option<Range<usize>>)], rate: f64, random: &mut Stream, monitor: &Monitor) -> Vec<f64> {
+fn count(
+    texts: &[(&[u8], Option<Range<usize>>)],
+    rate: f64,
+    random: &mut Stream,
+    monitor: &Monitor,
+) -> Vec<f64> {
     let (mut counts, mut words) = (vec![0.0; STATES * WORDS], Words::new(WORD));
     let (mut copy, mut states) = (Vec::new(), Vec::new());
     for (text, coding) in texts.iter().take_while(|_| monitor.check().is_ok()) {
@@ -64,7 +69,8 @@ fn interpolate(counts: &[f64]) -> Vec<f64> {
         return vec![0.25];
     }
     let shorter = counts.len() / 4;
-    let lower: Vec<f64> = (0..shorter).map(|word| counts[word..].iter().step_by(shorter).sum()).collect();
+    let lower: Vec<f64> =
+        (0..shorter).map(|word| counts[word..].iter().step_by(shorter).sum()).collect();
     mix(counts, &interpolate(&lower), LOWER_ORDER_WEIGHT)
 }
 
@@ -81,7 +87,8 @@ fn mix(counts: &[f64], prior: &[f64], weight: f64) -> Vec<f64> {
 pub fn count_model(texts: &[&[u8]], seed: u64, monitor: &Monitor) -> Result<Vec<f32>> {
     let coding: Vec<_> = texts.par_iter().map(|text| coding_part(text)).collect();
     let gc = |text: &[u8]| {
-        1000 * text.iter().filter(|&&letter| matches!(DNA.code(letter), 1 | 2)).count() / text.len().max(1)
+        1000 * text.iter().filter(|&&letter| matches!(DNA.code(letter), 1 | 2)).count()
+            / text.len().max(1)
     };
     let (mut order, mut kinds) = ((0..texts.len()).collect::<Vec<_>>(), vec![0; texts.len()]);
     order.sort_by_cached_key(|&index| gc(texts[index]));
@@ -99,20 +106,28 @@ pub fn count_model(texts: &[&[u8]], seed: u64, monitor: &Monitor) -> Result<Vec<
             .into_par_iter()
             .map(|component| {
                 let members = (0..texts.len()).filter(|&index| kinds[index] == component / 2);
-                let members: Vec<_> = members.map(|index| (texts[index], coding[index].clone())).collect();
-                count(&members, ERROR_RATES[component % 2], &mut Stream::new(seed, component), monitor)
+                let members: Vec<_> =
+                    members.map(|index| (texts[index], coding[index].clone())).collect();
+                count(
+                    &members,
+                    ERROR_RATES[component % 2],
+                    &mut Stream::new(seed, component),
+                    monitor,
+                )
             })
             .collect();
         monitor.check()?;
         for (component, state) in (0..COMPONENTS).flat_map(|c| (0..STATES).map(move |s| (c, s))) {
             let own = &counts[component][state * WORDS..][..WORDS];
             let alike = || counts[component % 2..].iter().step_by(2);
-            let pooled: Vec<f64> = (0..WORDS).map(|word| alike().map(|c| c[state * WORDS + word]).sum()).collect();
+            let pooled: Vec<f64> =
+                (0..WORDS).map(|word| alike().map(|c| c[state * WORDS + word]).sum()).collect();
             let helped: Vec<f64> = (own.iter().zip(interpolate(&pooled)))
                 .map(|(count, chance)| count + POOLED_WEIGHT * chance)
                 .collect();
             for (word, chance) in interpolate(&helped).into_iter().enumerate() {
-                log_odds[(word * STATES + state) * COMPONENTS + component] = (4.0 * chance).ln() as f32;
+                log_odds[(word * STATES + state) * COMPONENTS + component] =
+                    (4.0 * chance).ln() as f32;
             }
         }
     }

@@ -10,10 +10,11 @@ const SAMPLING: u32 = 4;
 /// A read must share this many kept words, net, to hear from others: about twelve 15-mers.
 const FEWEST_SHARED: f64 = 3.0;
 const ROUNDS: usize = 3;
-/// Overlapping reads repeat each other's evidence, so all of them count as this many reads.
+/// Overlapping reads repeat each other's evidence, so it is averaged, never summed. Together
+/// they weigh this many times the read itself.
 const NEIGHBOURS_WORTH: f64 = 3.0;
 
-/// Each read's evidence from the reads that overlap it, in the units of `log_odds`.
+/// What the reads that overlap each read add to its `log_odds`.
 ///
 /// Reads never meet in pairs. Each word takes the mean opinion of the other reads that hold it,
 /// weighted by their confidence, and each read takes the mean of its words. So the work is
@@ -27,7 +28,11 @@ pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<
             for &word in words {
                 let canonical = word.min(reverse_complement(word, WORD));
                 if hash(canonical) < u32::MAX / SAMPLING {
-                    entries.push(u64::from(canonical) << 34 | (read as u64) << 1 | u64::from(word != canonical));
+                    entries.push(
+                        u64::from(canonical) << 34
+                            | (read as u64) << 1
+                            | u64::from(word != canonical),
+                    );
                 }
             }
         });
@@ -37,7 +42,7 @@ pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<
     entries.dedup_by_key(|entry| *entry >> 1);
     let decode = |entry: &u64| ((entry >> 1) as u32 as usize, 1.0 - 2.0 * (entry & 1) as f64);
 
-    let (mut beliefs, mut heard) = (log_odds.to_vec(), vec![0.0; texts.len()]);
+    let mut beliefs = log_odds.to_vec();
     for _ in 0..ROUNDS {
         // For each read: the sum of its words' opinions, of their weights and of their signs.
         let mut votes = vec![[0.0; 3]; texts.len()];
@@ -52,17 +57,17 @@ pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<
                 let own = beliefs[read];
                 let opinion = (sign * sum - own * own.abs()) / (weight - own.abs() + 1e-6);
                 let [opinions, weights, net] = &mut votes[read];
-                (*opinions, *weights, *net) = (*opinions + depth * opinion, *weights + depth, *net + opinion.signum());
+                (*opinions, *weights, *net) =
+                    (*opinions + depth * opinion, *weights + depth, *net + opinion.signum());
             }
             monitor.check()?;
         }
         for (read, [opinions, weights, net]) in votes.into_iter().enumerate() {
             let worth = if net.abs() >= FEWEST_SHARED { NEIGHBOURS_WORTH } else { 0.0 };
-            heard[read] = worth * opinions / weights.max(1.0);
-            beliefs[read] = (log_odds[read] + heard[read]) / (1.0 + worth);
+            beliefs[read] = (log_odds[read] + worth * opinions / weights.max(1.0)) / (1.0 + worth);
         }
     }
-    Ok(heard)
+    Ok(beliefs.iter().zip(log_odds).map(|(belief, own)| belief - own).collect())
 }
 
 /// A parallel sort in steps short enough to cancel.

@@ -1,6 +1,6 @@
 //! Tunes a codon model to tell strands apart, by logistic loss on imitation reads.
 
-use super::codon::{COMPONENTS, Cell, CodonModel, STATES, WORD, WORDS, flip};
+use super::codon::{COMPONENTS, Cell, CodonModel, ERROR_RATES, STATES, WORD, WORDS, flip};
 use super::samples::window;
 use crate::random::{Stream, derive};
 use crate::words::Words;
@@ -11,7 +11,13 @@ use rayon::prelude::*;
 /// A step's reads come in this many shares whatever the threads, so its sum is always the same.
 const SHARES: usize = 4;
 const READS_PER_SHARE: usize = 128;
-pub fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+const TEMPERATURE: f64 = 2.5;
+const MISLABELLED: f64 = 0.03;
+/// Adam's first step size, and the pull of each offset towards zero.
+const RATE: f32 = 0.001;
+const DECAY: f32 = 2.0;
+/// The longest words for which each kind of transcript, and each component, has its own offsets.
+const OWN_LETTERS: usize = 3;
 const CELL: usize = STATES * COMPONENTS;
 
 /// Offsets to the log-odds that depend on a word's last `letters` letters and on its state,
@@ -20,38 +26,42 @@ struct Offsets {
     letters: usize,
     /// How many neighbouring components share an offset.
     shared: usize,
-    rate: f32,
-    decay: f32,
     values: Vec<f32>,
     momentum: Vec<f32>,
     variance: Vec<f32>,
 }
 
 impl Offsets {
-    fn new(letters: usize, shared: usize, rate: f32, decay: f32) -> Self {
+    fn new(letters: usize, shared: usize) -> Self {
         let zeros = vec![0.0; (CELL << (2 * letters)) / shared];
-        Self { letters, shared, rate, decay, values: zeros.clone(), momentum: zeros.clone(), variance: zeros }
+        Self { letters, shared, values: zeros.clone(), momentum: zeros.clone(), variance: zeros }
     }
 
     /// Takes a step, given the gradient summed down to this context length.
     fn step(&mut self, gradient: &[f32], pace: f32) {
         let sums = gradient.chunks(self.shared).map(|shared| shared.iter().sum::<f32>());
         let moments = self.momentum.iter_mut().zip(&mut self.variance);
-        for ((value, (momentum, variance)), slope) in self.values.iter_mut().zip(moments).zip(sums) {
+        for ((value, (momentum, variance)), slope) in self.values.iter_mut().zip(moments).zip(sums)
+        {
             *momentum = 0.9 * *momentum + 0.1 * slope;
             *variance = 0.99 * *variance + 0.01 * slope * slope;
-            *value += pace * self.rate * (*momentum / (variance.sqrt() + 1e-3) - self.decay * *value);
+            *value += pace * RATE * (*momentum / (variance.sqrt() + 1e-3) - DECAY * *value);
         }
     }
 }
 
 #[inline(always)]
-fn add_gradient<S: Simd>(simd: S, model: &CodonModel, texts: &[&[u8]], random: &mut Stream, gradient: &mut [Cell]) {
+fn add_gradient<S: Simd>(
+    simd: S,
+    model: &CodonModel,
+    texts: &[&[u8]],
+    random: &mut Stream,
+    gradient: &mut [Cell],
+) {
     let (mut scanner, mut read, mut history) = (Words::new(WORD), Vec::new(), Vec::new());
     let (mut words, mut flipped) = (Vec::new(), Vec::new());
-    let (temperature, noise) = (knob("TEMP", 3.0), knob("NOISE", 0.01));
     for _ in 0..READS_PER_SHARE {
-        let rate = (0.17 * random.unit() - 0.04).max(0.0);
+        let rate = (0.2 * random.unit() - 0.04).clamp(0.0, 0.12);
         read.clear();
         window(texts[random.below(texts.len())], 200..600, rate, random, &mut read);
         scanner.collect(&read, &mut words);
@@ -59,10 +69,11 @@ fn add_gradient<S: Simd>(simd: S, model: &CodonModel, texts: &[&[u8]], random: &
         let both = model.likelihoods(simd, [&words, &flipped]);
         // A few transcripts are mislabelled or overlap a gene on the other strand; allowing
         // for that keeps them from dragging the model.
-        let right = 1.0 / (1.0 + ((both[1].log - both[0].log) / temperature).exp());
-        let pull = (1.0 - right) * right / (right + noise);
+        let right = 1.0 / (1.0 + ((both[1].log - both[0].log) / TEMPERATURE).exp());
+        let pull = (1.0 - right) * right / (right + MISLABELLED);
         if pull > 0.003 {
-            for (words, likelihood, sign) in [(&words, &both[0], pull), (&flipped, &both[1], -pull)] {
+            for (words, likelihood, sign) in [(&words, &both[0], pull), (&flipped, &both[1], -pull)]
+            {
                 let weights = f32x16::from_slice(simd, &likelihood.shares) * sign as f32;
                 model.add_posteriors(simd, words, weights, (&mut history, gradient));
             }
@@ -71,12 +82,18 @@ fn add_gradient<S: Simd>(simd: S, model: &CodonModel, texts: &[&[u8]], random: &
 }
 
 /// Returns `counted` with tuned offsets added. The monitor advances by one a step.
-pub fn tune(counted: &[f32], texts: &[&[u8]], steps: usize, seed: u64, monitor: &Monitor) -> Result<Vec<f32>> {
+pub fn tune(
+    counted: &[f32],
+    texts: &[&[u8]],
+    steps: usize,
+    seed: u64,
+    monitor: &Monitor,
+) -> Result<Vec<f32>> {
     let mut layers = Vec::new();
     for letters in (1..=WORD).rev() {
-        layers.push(Offsets::new(letters, COMPONENTS, knob("R1", 0.002) as f32, knob("D1", 1.0) as f32));
-        if letters <= knob("KL", 3.0) as usize {
-            layers.push(Offsets::new(letters, knob("SH", 2.0) as usize, knob("R2", 0.002) as f32, knob("D2", 1.0) as f32));
+        layers.push(Offsets::new(letters, COMPONENTS));
+        if letters <= OWN_LETTERS {
+            layers.extend([Offsets::new(letters, ERROR_RATES.len()), Offsets::new(letters, 1)]);
         }
     }
     let mut log_odds = counted.to_vec();
@@ -100,7 +117,9 @@ pub fn tune(counted: &[f32], texts: &[&[u8]], steps: usize, seed: u64, monitor: 
         for layer in &mut layers {
             while gradient.len() > CELL << (2 * layer.letters) {
                 let quarter = gradient.len() / 4;
-                gradient = (0..quarter).map(|at| (0..4).map(|first| gradient[first * quarter + at]).sum()).collect();
+                gradient = (0..quarter)
+                    .map(|at| (0..4).map(|first| gradient[first * quarter + at]).sum())
+                    .collect();
             }
             layer.step(&gradient, pace);
         }

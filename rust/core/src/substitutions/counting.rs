@@ -1,18 +1,17 @@
 //! Counts the letter pairs and gaps of alignments.
 
+use super::columns::{count_gaps, count_nucleotides};
 use super::tally::{BINS, Extra, FEWEST_UNITS, STRETCH, Tally};
 use crate::alphabet::{Alphabet, UNKNOWN, describe_letter};
 use crate::{Alignments, Error, GAP, Monitor, Result};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// In a multiple alignment each row's gaps are counted against at most this many other rows.
-const GAP_PARTNERS: usize = 16;
-
 /// Codes are the letters, then one each for ambiguity, a gap and anything else.
 pub struct Counter {
     letters: usize,
     codes: [u8; 256],
+    nucleotides: bool,
 }
 
 impl Counter {
@@ -23,7 +22,9 @@ impl Counter {
             UNKNOWN => letters as u8 + 2,
             code => code,
         });
-        Self { letters, codes }
+        let nucleotides =
+            letters == 4 && b"ACGT".map(|letter| alphabet.code(letter)) == [0, 1, 2, 3];
+        Self { letters, codes, nucleotides }
     }
 
     /// The counts by block and, if the blocks are few, by stretch. Each bin is filled by one
@@ -33,7 +34,8 @@ impl Counter {
         let by_block = self.tally(blocks, blocks.len(), whole, true, monitor)?;
         let few = if blocks.len() < FEWEST_UNITS { blocks.len() } else { 0 };
         let mut starts = vec![0];
-        (0..few).for_each(|block| starts.push(starts[block] + blocks.width(block).div_ceil(STRETCH)));
+        (0..few)
+            .for_each(|block| starts.push(starts[block] + blocks.width(block).div_ceil(STRETCH)));
         let stretch = |index: usize| {
             let block = starts.partition_point(|&start| start <= index) - 1;
             let start = (index - starts[block]) * STRETCH;
@@ -59,7 +61,9 @@ impl Counter {
                 for (index, bin) in (first..units).zip(bins.chunks_mut(width)) {
                     let (block, columns) = unit(index);
                     rows.clear();
-                    rows.extend(blocks.block(block).map(|row| &blocks.rows.get(row)[columns.clone()]));
+                    rows.extend(
+                        blocks.block(block).map(|row| &blocks.rows.get(row)[columns.clone()]),
+                    );
                     let known = match rows[..] {
                         [] | [_] => true,
                         [first, second] => self.count_pair(first, second, &mut pairs, bin),
@@ -87,6 +91,13 @@ impl Counter {
     }
 
     fn count_pair(&self, first: &[u8], second: &[u8], pairs: &mut [u64], bin: &mut [f64]) -> bool {
+        if let Some((table, gapped)) =
+            self.nucleotides.then(|| count_nucleotides(first, second)).flatten()
+        {
+            bin.iter_mut().zip(table).for_each(|(sum, count)| *sum += f64::from(count));
+            bin[16 + Extra::GapColumns as usize] += f64::from(gapped);
+            return true;
+        }
         let size = self.letters + 3;
         for (&a, &b) in first.iter().zip(second) {
             pairs[self.code(a) * size + self.code(b)] += 1;
@@ -131,7 +142,9 @@ impl Counter {
         let (letters, gap) = (self.letters, self.letters + 1);
         match a.max(b) {
             code if code < letters => bin[a * letters + b] += count,
-            code if code == letters => bin[letters * letters + Extra::AmbiguousColumns as usize] += count,
+            code if code == letters => {
+                bin[letters * letters + Extra::AmbiguousColumns as usize] += count
+            }
             code if code > gap => return count == 0.0,
             _ if a != b => bin[letters * letters + Extra::GapColumns as usize] += count,
             _ => {}
@@ -148,58 +161,5 @@ impl Counter {
             Some(format!("{letter} of {row} is not in the alphabet"))
         });
         Error::Record { index: block, message: message.unwrap_or_default() }
-    }
-}
-
-/// Gaps of all pairs of rows or, where rows are many, of an evenly spread sample of pairs.
-fn count_gaps(rows: &[&[u8]], extras: &mut [f64], monitor: &Monitor) {
-    if let [first, second] = rows {
-        return count_pair_gaps(first, second, 1.0, extras);
-    }
-    let others = rows.len().saturating_sub(1);
-    let partners = others.min(GAP_PARTNERS);
-    for (index, row) in rows.iter().enumerate().take_while(|_| monitor.check().is_ok()) {
-        for partner in 0..partners {
-            let offset = 1 + (2 * partner + 1) * others / (2 * partners);
-            count_pair_gaps(row, rows[(index + offset) % rows.len()], 0.5 / partners as f64, extras);
-        }
-    }
-}
-
-/// End gaps are missing sequence, not mutations, and are left out.
-fn count_pair_gaps(first: &[u8], second: &[u8], weight: f64, extras: &mut [f64]) {
-    let paired = |(a, b): (&u8, &u8)| *a != GAP && *b != GAP;
-    let Some(start) = first.iter().zip(second).position(paired) else { return };
-    let end = first.iter().zip(second).rposition(paired).unwrap_or(start) + 1;
-    // A column's kind: 0 a pair, 1 an insertion, 2 a deletion, 3 a gap in both rows.
-    let (mut opened, mut letters) = ([0usize; 4], [0usize; 4]);
-    let (mut last_kind, mut next) = (0, usize::MAX);
-    for chunk in (start..end).step_by(64) {
-        let (first, second) = (&first[chunk..end.min(chunk + 64)], &second[chunk..]);
-        let mut flags = [0u8; 64];
-        for (flag, (&a, &b)) in flags.iter_mut().zip(first.iter().zip(second)) {
-            *flag = u8::from(a == GAP) | u8::from(b == GAP);
-        }
-        let pack = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let mut gapped = flags.as_chunks().0.iter().rfold(0, |bits, eight| bits << 8 | pack(eight));
-        while gapped != 0 {
-            let at = gapped.trailing_zeros() as usize;
-            gapped &= gapped - 1;
-            let kind = usize::from(first[at] == GAP) + 2 * usize::from(second[at] == GAP);
-            last_kind = if chunk + at == next { last_kind } else { 0 };
-            opened[kind] += usize::from(kind != last_kind);
-            letters[kind] += 1;
-            (last_kind, next) = (if kind == 3 { last_kind } else { kind }, chunk + at + 1);
-        }
-    }
-    let pairs = end - start - letters.iter().sum::<usize>();
-    for (extra, count) in [
-        (Extra::Insertions, opened[1]),
-        (Extra::Deletions, opened[2]),
-        (Extra::InsertedLetters, letters[1]),
-        (Extra::DeletedLetters, letters[2]),
-        (Extra::Openings, pairs - 1 + opened[1] + opened[2]),
-    ] {
-        extras[extra as usize] += weight * count as f64;
     }
 }

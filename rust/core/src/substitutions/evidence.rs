@@ -57,7 +57,8 @@ impl Units {
         let share = |a: usize| match frequencies {
             Some(frequencies) => frequencies[a],
             None => {
-                let count: f64 = (0..letters).map(|b| table[a * letters + b] + table[b * letters + a]).sum();
+                let count: f64 =
+                    (0..letters).map(|b| table[a * letters + b] + table[b * letters + a]).sum();
                 count.max(PSEUDOCOUNT) / total.max(1.0)
             }
         };
@@ -109,8 +110,9 @@ impl Units {
             .with_min_len(64)
             .map(|fold| {
                 let test = self.sum(self.rows().skip(fold).step_by(folds));
-                let train: Vec<f64> =
-                    (0..=self.cells).map(|cell| totals[cell] - test[cell] + self.priors[cell]).collect();
+                let train: Vec<f64> = (0..=self.cells)
+                    .map(|cell| totals[cell] - test[cell] + self.priors[cell])
+                    .collect();
                 let columns: f64 = train.iter().sum();
                 let (test, train) = (partitions.set_sums(&test), partitions.set_sums(&train));
                 let score = |set: usize| test[set] * (train[set] / (columns * chances[set])).log2();
@@ -139,10 +141,12 @@ impl Units {
             let squares = scores.iter().map(|score| (score[cell] - mean).powi(2));
             (squares.sum::<f64>() / (count - 1.0)).sqrt()
         };
-        if scores.is_empty() { Vec::new() } else { (0..self.cells).map(error).collect() }
+        (0..self.cells).map(error).collect()
     }
 
-    pub fn evidence(&self, partitions: Option<&Partitions>, resampling: Resampling) -> Evidence {
+    /// Only folds and resamples use the current pool.
+    pub fn evidence(&self, resampling: Resampling) -> Evidence {
+        let partitions = Partitions::of(self.cells);
         let totals = self.sum(self.rows());
         let columns: f64 = totals.iter().sum();
         let expected: Vec<f64> = self.chances[..self.cells].iter().map(|p| p * columns).collect();
@@ -159,7 +163,11 @@ impl Units {
             expected,
             likelihood: likelihood.unwrap_or_default(),
             held_out: held_out.unwrap_or_default(),
-            errors: self.bootstrap_errors(resampling),
+            errors: if resampling.resamples > 0 {
+                self.bootstrap_errors(resampling)
+            } else {
+                Vec::new()
+            },
         }
     }
 }

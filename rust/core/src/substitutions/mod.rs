@@ -1,5 +1,6 @@
 //! Counts of aligned letters, and the evidence that they give for classes of substitutions.
 
+mod columns;
 mod counting;
 mod evidence;
 mod partitions;

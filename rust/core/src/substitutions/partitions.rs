@@ -1,5 +1,7 @@
 //! Every way to group a few cells into classes.
 
+use std::sync::LazyLock;
+
 /// Partitions in the order of their codes, which number classes by first appearance.
 pub struct Partitions {
     pub codes: Vec<Vec<u8>>,
@@ -12,8 +14,14 @@ impl Partitions {
     /// The most cells that are enumerated: the six DNA pairs, with 203 partitions.
     pub const MAX_CELLS: usize = 6;
 
-    pub fn new(cells: usize) -> Self {
-        assert!(cells <= Self::MAX_CELLS);
+    /// None if there are too many cells.
+    pub fn of(cells: usize) -> Option<&'static Self> {
+        static ALL: LazyLock<Vec<Partitions>> =
+            LazyLock::new(|| (0..=Partitions::MAX_CELLS).map(Partitions::new).collect());
+        ALL.get(cells)
+    }
+
+    fn new(cells: usize) -> Self {
         let class_count = |code: &[u8]| code.iter().max().map_or(0, |last| last + 1);
         let mut codes = vec![Vec::new()];
         for _ in 0..cells {
@@ -21,7 +29,8 @@ impl Partitions {
                 .flat_map(|code| (0..=class_count(code)).map(|class| [code, &[class][..]].concat()))
                 .collect();
         }
-        let members = |code: &[u8], class| code.iter().rfold(0, |set, &c| set << 1 | u8::from(c == class));
+        let members =
+            |code: &[u8], class| code.iter().rfold(0, |set, &c| set << 1 | u8::from(c == class));
         let classes = (codes.iter())
             .map(|code| (0..class_count(code)).map(|class| members(code, class)).collect())
             .collect();

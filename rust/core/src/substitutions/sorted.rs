@@ -7,7 +7,12 @@ use super::partitions::class_likelihood;
 ///
 /// The most likely partition is contiguous once cells are sorted by observed over expected, so
 /// with `naming` 0 the answer is exact. Otherwise it is the best contiguous one.
-pub fn best_partitions(observed: &[f64], expected: &[f64], naming: f64, most: usize) -> Vec<Vec<usize>> {
+pub fn best_partitions(
+    observed: &[f64],
+    expected: &[f64],
+    naming: f64,
+    most: usize,
+) -> Vec<Vec<usize>> {
     let cells = observed.len();
     let mut order: Vec<usize> = (0..cells).collect();
     order.sort_by(|&a, &b| (observed[a] / expected[a]).total_cmp(&(observed[b] / expected[b])));
@@ -28,7 +33,8 @@ pub fn best_partitions(observed: &[f64], expected: &[f64], naming: f64, most: us
     for _ in 0..most.min(cells) {
         let extend = |gains: &Vec<f64>| {
             let options = best.iter().zip(gains).map(|(before, gain)| before + gain).zip(0usize..);
-            options.fold((f64::NEG_INFINITY, 0), |top, next| if next.0 > top.0 { next } else { top })
+            options
+                .fold((f64::NEG_INFINITY, 0), |top, next| if next.0 > top.0 { next } else { top })
         };
         let (scores, last_starts): (Vec<f64>, Vec<usize>) = gains.iter().map(extend).unzip();
         best = scores;
@@ -51,14 +57,18 @@ mod tests {
 
     #[test]
     fn each_class_count_matches_brute_force() {
-        let all = Partitions::new(6);
+        let all = Partitions::of(6).unwrap();
         for case in 0..500 {
             let mut random = Stream::new(2, case);
             let observed: Vec<f64> = (0..6).map(|_| random.below(3 + case) as f64).collect();
             let expected: Vec<f64> = (0..6).map(|_| 1.0 + 50.0 * random.unit()).collect();
             let likelihood = |classes: &[usize]| -> f64 {
-                let sum = |of: &[f64], class| (0..6).filter(|&c| classes[c] == class).map(|c| of[c]).sum();
-                (0..6).map(|class| class_likelihood(sum(&observed, class), sum(&expected, class))).sum()
+                let sum = |of: &[f64], class| {
+                    (0..6).filter(|&c| classes[c] == class).map(|c| of[c]).sum()
+                };
+                (0..6)
+                    .map(|class| class_likelihood(sum(&observed, class), sum(&expected, class)))
+                    .sum()
             };
             for (last, found) in best_partitions(&observed, &expected, 0.0, 6).iter().enumerate() {
                 let best = (all.codes.iter())

@@ -30,12 +30,16 @@ pub fn blocks(all: &Alignments, range: Range<usize>, format: BlockFormat) -> Vec
         for (place, row) in rows.clone().enumerate() {
             name.clear();
             match all.names.is_empty() {
-                true => put!(&mut name, "{}.{}", if place == 0 { "target" } else { "query" }, block + 1),
+                true => {
+                    put!(&mut name, "{}.{}", if place == 0 { "target" } else { "query" }, block + 1)
+                }
                 false => name.extend_from_slice(all.names.get(row)),
             }
             let row = all.rows.get(row);
             match format {
-                BlockFormat::Fasta => put_fasta_row(&mut text, &name, (rows.len() == 2).then_some(block), row),
+                BlockFormat::Fasta => {
+                    put_fasta_row(&mut text, &name, (rows.len() == 2).then_some(block), row)
+                }
                 BlockFormat::Maf => {
                     let letters = row.iter().filter(|&&letter| letter != GAP).count();
                     text.extend_from_slice(if place == 0 { b"\na\ns " } else { b"s " });

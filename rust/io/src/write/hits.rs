@@ -17,7 +17,16 @@ pub enum HitFormat {
 }
 
 pub const TABLE_HEADER: [&str; 10] = [
-    "target", "query", "score", "optimal", "target_start", "target_end", "query_start", "query_end", "identity", "cigar",
+    "target",
+    "query",
+    "score",
+    "optimal",
+    "target_start",
+    "target_end",
+    "query_start",
+    "query_end",
+    "identity",
+    "cigar",
 ];
 
 /// A single target, or a single query, is that of every pair.
@@ -34,7 +43,8 @@ pub fn hits(all: &[Hit], sides: [&Records; 2], format: HitFormat) -> Vec<u8> {
 
 fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format: HitFormat) {
     let Hit { score, optimal, target, query, matches, columns, cigar } = hit;
-    let names = sides.map(|(records, at)| if records.name(at).is_empty() { b"*" } else { records.name(at) });
+    let names = sides
+        .map(|(records, at)| if records.name(at).is_empty() { b"*" } else { records.name(at) });
     let letters = sides.map(|(records, at)| records.letters.get(at));
     let put_tags = |text: &mut Vec<u8>| {
         put!(text, "\tNM:i:{}\tAS:i:{}", columns - matches, score.round() as i32);
@@ -49,7 +59,8 @@ fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format:
             }
             put!(text, "{score}\t{optimal}");
             if matches!(format, HitFormat::Table) {
-                let identity = (10_000 * u64::from(*matches) + u64::from(columns / 2)) / u64::from(*columns).max(1);
+                let identity = (10_000 * u64::from(*matches) + u64::from(columns / 2))
+                    / u64::from(*columns).max(1);
                 put!(text, "\t{}\t{}\t{}\t{}", target.start, target.end, query.start, query.end);
                 put!(text, "\t{}.{:04}\t{cigar}", identity / 10_000, identity % 10_000);
             }
@@ -58,15 +69,23 @@ fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format:
             text.extend_from_slice(names[1]);
             put!(text, "\t{}\t{}\t{}\t+\t", letters[1].len(), query.start, query.end);
             text.extend_from_slice(names[0]);
-            put!(text, "\t{}\t{}\t{}\t{matches}\t{columns}\t255", letters[0].len(), target.start, target.end);
+            put!(
+                text,
+                "\t{}\t{}\t{}\t{matches}\t{columns}\t255",
+                letters[0].len(),
+                target.start,
+                target.end
+            );
             put_tags(text);
             put!(text, "\tcg:Z:{cigar}");
         }
         HitFormat::Sam => {
             text.extend_from_slice(names[1]);
             if has_pairs {
-                let clip = |length: usize| if length > 0 { format!("{length}S") } else { String::new() };
-                let (before, after) = (clip(query.start as usize), clip(letters[1].len() - query.end as usize));
+                let clip =
+                    |length: usize| if length > 0 { format!("{length}S") } else { String::new() };
+                let (before, after) =
+                    (clip(query.start as usize), clip(letters[1].len() - query.end as usize));
                 text.extend_from_slice(b"\t0\t");
                 text.extend_from_slice(names[0]);
                 put!(text, "\t{}\t255\t{before}{cigar}{after}\t*\t0\t0\t", target.start + 1);
@@ -74,16 +93,22 @@ fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format:
                 text.extend_from_slice(b"\t4\t*\t0\t0\t*\t*\t0\t0\t");
             }
             let (records, at) = sides[1];
-            let or_star = |field: &'_ [u8]| if field.is_empty() { b"*".to_vec() } else { field.to_vec() };
+            let or_star =
+                |field: &'_ [u8]| if field.is_empty() { b"*".to_vec() } else { field.to_vec() };
             let upper = or_star(letters[1]).into_iter().map(|letter| letter.to_ascii_uppercase());
             text.extend(upper.map(|letter| if letter == b'U' { b'T' } else { letter }));
             text.push(b'\t');
-            text.extend(or_star(if records.qualities.is_empty() { &[] } else { records.qualities.get(at) }));
+            text.extend(or_star(if records.qualities.is_empty() {
+                &[]
+            } else {
+                records.qualities.get(at)
+            }));
             put_tags(text);
         }
         HitFormat::Fasta => {
             let pair = sides.iter().map(|(records, at)| records.first + at).max();
-            let aligned = [&letters[0][target.start as usize..], &letters[1][query.start as usize..]];
+            let aligned =
+                [&letters[0][target.start as usize..], &letters[1][query.start as usize..]];
             for (name, row) in names.into_iter().zip(cigar::rows(cigar, aligned)) {
                 put_fasta_row(text, name, pair, &row);
             }

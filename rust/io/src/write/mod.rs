@@ -33,7 +33,9 @@ pub fn kmers(k: usize, first: usize, counts: &[u64]) -> Vec<u8> {
     let mut text = Vec::new();
     for (word, count) in (first..).zip(counts).filter(|(_, count)| **count > 0) {
         text.extend((0..k).rev().map(|place| b"ACGT"[word >> (2 * place) & 3]));
-        put!(&mut text, "\t{count}\n");
+        text.push(b'\t');
+        text.extend_from_slice(itoa::Buffer::new().format(*count).as_bytes());
+        text.push(b'\n');
     }
     text
 }
@@ -44,5 +46,9 @@ pub fn gzip(text: &[u8]) -> Vec<u8> {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::new(2));
         encoder.write_all(chunk).and_then(|()| encoder.finish()).expect("a Vec takes all")
     };
-    if text.is_empty() { member(text) } else { text.par_chunks(1 << 18).map(member).collect::<Vec<_>>().concat() }
+    if text.is_empty() {
+        member(text)
+    } else {
+        text.par_chunks(1 << 18).map(member).collect::<Vec<_>>().concat()
+    }
 }

@@ -30,7 +30,12 @@ pub fn oriented(records: &Records, strands: &[i8], wanted: impl Fn(i8) -> bool) 
 }
 
 /// A line for each record: its name, its strand, the `numbers`, and its note from `notes`.
-pub fn calls(records: &Records, strands: &[i8], numbers: &[&[f64]], (which, notes): (&[u8], &[String])) -> Vec<u8> {
+pub fn calls(
+    records: &Records,
+    strands: &[i8],
+    numbers: &[&[f64]],
+    (which, notes): (&[u8], &[String]),
+) -> Vec<u8> {
     let mut text = Vec::new();
     for (index, strand) in strands.iter().enumerate() {
         put_cell(&mut text, records.name(index));

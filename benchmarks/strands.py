@@ -1,0 +1,157 @@
+"""k-mers, chains and orientation beside their peers, on one thread."""
+
+from functools import partial
+from pathlib import Path
+
+import needletail
+import numpy as np
+import pykmertools
+
+import seqgrain as sg
+
+from .harness import SCRATCH, SEQGRAIN, at_most, compare, data, peak_megabytes, run, seconds
+from .workloads import fasta
+
+
+def kmertools(path: Path, k: int) -> np.ndarray:
+    """At its best: one call for each long record."""
+    computer = pykmertools.OligoComputer(k)
+    rows = [
+        computer.vectorise_one(record.seq, norm=False, mins=False)
+        for record in needletail.parse_fastx_file(str(path))
+    ]
+    return np.asarray(np.sum(rows, axis=0))
+
+
+def numpy_log_odds(reads: list[str], table: np.ndarray) -> np.ndarray:
+    """An order-6 chain on both strands, vectorised over blocks that fit the cache."""
+    lookup, sums = bytes.maketrans(b"ACGT", bytes(range(4))), []
+    for first in range(0, len(reads), 200):
+        block = reads[first : first + 200]
+        codes = np.frombuffer("".join(block).encode().translate(lookup), np.uint8).reshape(
+            len(block), -1
+        )
+        two = codes[:, :-1] << 2 | codes[:, 1:]
+        four = (two[:, :-2] << 4 | two[:, 2:]).astype(np.uint16)
+        sums.append(table.take(four[:, :-3] << 6 | four[:, 3:]).sum(1))
+    return np.concatenate(sums)
+
+
+def counting() -> None:
+    path = fasta(200, 900_000)
+    assert (kmertools(path, 7) == sg.count_kmers(path, 7).counts).all()
+    for k, target in (7, 3), (12, 2):
+        kmc = partial(
+            run,
+            "kmc",
+            "-hp",
+            "-t1",
+            "-b",
+            "-ci1",
+            "-cs4000000000",
+            f"-k{k}",
+            "-fm",
+            path,
+            "kmc",
+            ".",
+        )
+        ours, theirs = seconds(partial(sg.count_kmers, path, k, threads=1)), seconds(kmc)
+        compare(f"{k}-mers of 200 MB", ours, "KMC", theirs, target)
+        if k == 7:
+            compare(
+                "the same",
+                ours,
+                "needletail + pykmertools",
+                seconds(partial(kmertools, path, k)),
+                2,
+            )
+        shell = partial(run, *SEQGRAIN, "kmers", path, "-k", k, "-t", 1, "-o", "kmers.tsv")
+        dump = seconds(
+            partial(run, "kmc_tools", "-hp", "-t1", "transform", "kmc", "dump", "kmc.tsv"), 1
+        )
+        compare(
+            "the same as a table, from the shell",
+            seconds(shell),
+            "KMC and its dump",
+            theirs + dump,
+            None,
+        )
+
+
+def orienting() -> None:
+    train = data("transcripts/mouse.train.fa.gz")
+    chain = sg.fit_markov(train)
+    chain.save(SCRATCH / "chain.npz")
+    # Windows of unseen genes, as users' reads would be.
+    genes = [
+        text for text in sg.read_sequences(data("transcripts/mouse.test.fa.gz")) if len(text) > 400
+    ]
+    starts = np.random.default_rng(1).integers(1 << 30, size=500_000).tolist()
+    reads = [
+        (gene := genes[at % len(genes)])[
+            (start := at // len(genes) % (len(gene) - 400)) : start + 400
+        ]
+        for at in starts
+    ]
+    bits = np.log2(chain.table).reshape((4,) * 7)
+    table = (bits - np.flip(bits).T).ravel()
+    assert np.allclose(numpy_log_odds(reads[:1000], table), sg.orient(reads[:1000], chain).log_odds)
+    ours = seconds(partial(sg.orient, reads, chain, threads=1))
+    compare(
+        "chain scoring, 200 Mb",
+        ours,
+        "vectorised NumPy",
+        seconds(partial(numpy_log_odds, reads, table)),
+        3,
+    )
+
+    sg.read_sequences(reads).save(SCRATCH / "reads.fa")
+    sg.read_sequences(train).save(SCRATCH / "genes.fa")
+    vsearch = (
+        "vsearch",
+        "--orient",
+        "reads.fa",
+        "--db",
+        "genes.fa",
+        "--fastaout",
+        "theirs.fa",
+        "--threads",
+        1,
+    )
+    theirs = seconds(partial(run, *vsearch), 1)
+    orient = *SEQGRAIN, "orient", "-t", 1, "-o", "ours.fa"
+    for name, model, target in ("a chain", ["-m", "chain.npz"], 20), ("the bundled model", [], 4):
+        compare(
+            f"seqgrain orient, {name}",
+            seconds(partial(run, *orient, "reads.fa", *model)),
+            "vsearch --orient",
+            theirs,
+            target,
+        )
+    train_seconds = seconds(partial(sg.fit_strand_model, train, threads=1), 1)
+    at_most(
+        f"train the codon model on {sg.read_sequences(train).lengths.sum() / 1e6:.1f} Mb",
+        train_seconds,
+        60,
+        "s",
+    )
+
+
+def memory() -> None:
+    sg.fit_markov(fasta(1)).save(SCRATCH / "chain.npz")
+    for command in ["kmers"], ["orient", "-m", "chain.npz"], ["orient"]:
+        small, large = (
+            peak_megabytes(*SEQGRAIN, *command, fasta(size), "-o", "out") for size in (100, 1000)
+        )
+        at_most(
+            f"{' '.join(command)}: 1 GB, against {small:.0f} MB for 100 MB",
+            large,
+            1.15 * small,
+            "MB",
+        )
+
+
+def main() -> None:
+    counting()
+    orienting()
+    memory()

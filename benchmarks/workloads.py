@@ -1,0 +1,50 @@
+"""The inputs of the benchmarks."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import seqgrain as sg
+
+from .harness import SCRATCH
+
+Pairs = tuple[list[str], list[str]]
+AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
+# 10% substitutions, 80% of them transitions, and 2% indels that extend with chance 0.3.
+DNA = sg.Process(0.9, {"AG": 8, "CT": 8}, None, 0.01, 0.01, 1 / 0.7, 1 / 0.7)
+PROTEIN = replace(DNA, survival=0.5, weights={}, alphabet=AMINO_ACIDS)
+
+
+def dna_matrix(
+    match: float, transition: float, transversion: float, *gaps: float
+) -> sg.ScoringMatrix:
+    kinds = np.array([[0, 2, 1, 2], [2, 0, 2, 1], [1, 2, 0, 2], [2, 1, 2, 0]])
+    return sg.ScoringMatrix("ACGT", np.array([match, transition, transversion])[kinds], *gaps)
+
+
+FINE, COARSE = dna_matrix(185, -164, -464, 800, 300), dna_matrix(2, -2, -5, 8, 3)
+
+
+def pairs(count: int, length: int, process: sg.Process = DNA, seed: int = 1) -> Pairs:
+    made = sg.simulate_pairs(count, length, process, seed=seed)
+    return list(made.targets), list(made.queries)
+
+
+def maf(megabytes: float) -> Path:
+    """Pairwise blocks of about 100 columns."""
+    if not (path := SCRATCH / f"{megabytes}.maf").exists():
+        sg.simulate_pairs(int(megabytes * 1e6 / 264), 99, DNA).save(path)
+    return path
+
+
+def fasta(megabytes: float, length: int = 1000, width: int = 80) -> Path:
+    """Random sequences, wrapped."""
+    if not (path := SCRATCH / f"{megabytes}-{length}.fa").exists():
+        random, letters = np.random.default_rng(1), np.frombuffer(b"ACGT", np.uint8)
+        with path.open("wb") as file:
+            for number in range(max(1, int(megabytes * 1e6 / length))):
+                text = letters[random.integers(4, size=length, dtype=np.uint8)].tobytes()
+                lines = (text[at : at + width] for at in range(0, length, width))
+                file.write(b">r%d\n%b\n" % (number, b"\n".join(lines)))
+    return path

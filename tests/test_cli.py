@@ -1,0 +1,113 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import EXAMPLES, cli, fasta, simple, tool, write
+
+import seqgrain as sg
+
+MITOCHONDRIA = EXAMPLES / "MT-human.fa", EXAMPLES / "MT-orang.fa"
+
+
+@pytest.fixture
+def files():
+    simple().save("m.json")
+    return (
+        fasta("t.fa", ["TTACGGTACCGTA", "AAAA"]),
+        write("q.fq", "@a\nACGGTACGGUAC\n+\nABCDEFGHIJKL\n@b\nCC\n+\nII\n"),
+        "-m",
+        "m.json",
+    )
+
+
+def test_the_main_job():
+    summary = cli("fit", EXAMPLES / "hayasaka.afa", "-o", "primates.json")
+    assert all(part in summary for part in ("5,367 columns", "AG CT", "012313", "Gap costs"))
+    header, row = (
+        line.split("\t") for line in cli("align", *MITOCHONDRIA, "-m", "primates.json").splitlines()
+    )
+    found, aligner = (
+        dict(zip(header, row, strict=True)),
+        sg.ScoringMatrix.load("primates.json").to_biopython(),
+    )
+    assert float(found["score"]) == pytest.approx(
+        aligner.score(*(sg.read_sequences(path)[0] for path in MITOCHONDRIA))
+    )
+    assert found["optimal"] == "true"
+
+
+def test_simulate_pipes_into_fit():
+    for format in "maf", "fasta":
+        made = cli(
+            "simulate",
+            "-n",
+            2000,
+            "--process",
+            "three-class",
+            "--format",
+            format,
+            "--targets",
+            "t.fa",
+        )
+        found = json.loads(cli("fit", "-", "--json", input=made))
+        assert found["partition"] == "012210" and found["columns"] == pytest.approx(
+            117_600, abs=200
+        )
+    assert len(sg.read_sequences("t.fa")) == 2000
+    assert "transition" in cli("fit", "-", "--terms", "transition,has_c", input=made)
+
+
+def test_formats(files):
+    local = *files, "--mode", "local"
+    assert cli("align", *local).splitlines()[1] == "s0\ta\t17\ttrue\t2\t13\t0\t11\t0.9091\t7=1X3="
+    assert cli("align", *local, "--format", "scores").splitlines()[1:] == [
+        "s0\ta\t17\ttrue",
+        "s1\tb\t0\ttrue",
+    ]
+    assert (
+        cli("align", *local, "--format", "paf").split("\t")[:12]
+        == "a 12 0 11 + s0 13 2 13 10 11 255".split()
+    )  # noqa: SIM905
+    cli("align", *local, "-o", "out.fa")
+    assert sg.read_alignments("out.fa")[0] == ("ACGGTACCGTA", "ACGGTACGGUA")
+
+
+@pytest.mark.parametrize("mode", ["global", "local", "semiglobal"])
+def test_samtools_reads_our_sam_and_agrees(files, mode):
+    cli("align", *files, "--mode", mode, "-o", "out.sam")
+    ours, theirs = tool("samtools", "view", "out.sam"), tool("samtools", "calmd", "out.sam", "t.fa")
+    assert ours.split("\t")[9:11] == ["ACGGTACGGTAC", "ABCDEFGHIJKL"]
+    assert f"\t{ours.split()[11]}\t" in theirs and len(ours.splitlines()) == 2
+
+
+def test_unequal_record_counts(files):
+    fasta("one.fa", ["ACGT"])
+    assert "one.fa has 1 and q.fq has 2" in cli("align", "one.fa", *files[1:], fails=True)
+    assert "ends first" in cli("align", "-", *files[1:], input=">a\nAC\n", fails=True)
+    assert len(cli("align", "one.fa", *files[1:], "--one-target").splitlines()) == 3
+
+
+def test_a_bad_letter_names_file_record_and_position(files):
+    fasta("t.fa", ["ACGT", "ACJT"])
+    assert "t.fa, record 2 (\"s1\"): 'J' at position 3" in cli("align", *files, fails=True)
+
+
+def test_help_imports_no_numpy():
+    script = "import sys, seqgrain.cli; print(sorted({'numpy', 'tqdm', 'matplotlib'} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_missing_extra_says_how_to_install_it():
+    write("a.sto", "# STOCKHOLM 1.0\na AC\nb AC\n//\n")
+    script = "import sys; sys.modules['Bio'] = sys.modules['matplotlib'] = None; from seqgrain.cli import main; main()"
+    for words, package in (
+        (["a.sto"], "biopython"),
+        ([EXAMPLES / "hayasaka.afa", "--report", "r.html"], "matplotlib"),
+    ):
+        done = subprocess.run(
+            [sys.executable, "-c", script, "fit", *words], capture_output=True, text=True
+        )
+        assert done.returncode == 1 and f"pip install {package}" in done.stderr
+    assert not Path("r.html").exists()

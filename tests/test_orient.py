@@ -1,0 +1,133 @@
+import gzip
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import cli, fasta, random_text, reverse_complement, stranded, write
+
+import seqgrain as sg
+
+
+@pytest.fixture(scope="module")
+def chain():
+    return sg.fit_markov(stranded(300), 2)
+
+
+def genes(count, seed):
+    """Open reading frames with a codon bias of their own, between random UTRs."""
+    codons = [
+        a + b + c
+        for a in "ACGT"
+        for b in "ACGT"
+        for c in "ACGT"
+        if a + b + c not in ("TAA", "TAG", "TGA")
+    ]
+    usage, random = np.random.default_rng(0).dirichlet(np.full(61, 3)), np.random.default_rng(seed)
+    return [
+        f"{random_text(random, 50)}ATG{''.join(random.choice(codons, 200, p=usage))}TAA{random_text(random, 150)}"
+        for _ in range(count)
+    ]
+
+
+@pytest.mark.parametrize("bundled", [False, True])
+def test_reversing_a_read_negates_its_log_odds_exactly(bundled, chain):
+    random, model = np.random.default_rng(0), None if bundled else chain
+    reads = [
+        random_text(random, length, "ACGT" * 20 + "Nacgt") + "A" * (length % 23)
+        for length in range(0, 6000, 37)
+    ]
+    calls = sg.orient(reads, model)
+    assert (calls.log_odds == -sg.orient(map(reverse_complement, reads), model).log_odds).all()
+    assert calls.log_odds.tolist() == [
+        sg.orient([read], model, threads=1).log_odds[0] for read in reads
+    ]
+
+
+def test_short_and_weak_reads_are_undecided(chain):
+    calls = sg.orient(["", "AG", "NNNNNN", "ACGGT", "AG" * 200, "CT" * 200], chain)
+    assert calls.strand.tolist() == [0, 0, 0, 0, 1, -1]
+    assert calls.reasons == ["too short"] * 3 + ["weak evidence", "", ""]
+    assert calls.probability[:3].tolist() == [0.5] * 3
+    assert sg.orient(["AG", "AGAGA"], chain, confidence=0.5).strand.tolist() == [0, 1]
+
+
+def test_an_overfitted_chain_is_not_overconfident():
+    calls = sg.orient(stranded(2000, 400, seed=1), sg.fit_markov(stranded(60), 6))
+    assert (calls.log_odds < -np.log2(99)).mean() > 0.1
+    assert (calls.probability < 0.01).mean() < 0.002
+
+
+def test_the_codon_model_learns_from_plain_transcripts():
+    train, reads = genes(200, 1), [gene[100:400] for gene in genes(200, 2)]
+    model = sg.fit_strand_model(train)
+    assert (sg.orient(reads, model).strand == 1).mean() > 0.95
+    assert (model.log_odds == sg.fit_strand_model(train, threads=1).log_odds).all()
+
+
+def test_tails_count_and_random_dna_is_left_alone():
+    random = sg.simulate_pairs(1000, 400).targets
+    for reads in random, sg.simulate_pairs(500, 5000).targets:
+        assert (np.abs(sg.orient(reads).probability - 0.5) > 0.49).mean() < 0.01
+    calls = sg.orient([text + "A" * 25 + text[:40] for text in random])
+    assert (calls.strand == 1).mean() > 0.98 and calls.tail_log_odds.min() > 5
+
+
+def test_pooling_lends_evidence_to_overlapping_reads():
+    gene, other = sg.simulate_pairs(2, 600).targets
+    reads = [gene + "A" * 30, gene[:300], reverse_complement(gene[200:500]), other]
+    alone, pooled = sg.orient(reads), sg.orient(reads, pool=True)
+    assert pooled.strand[:3].tolist() == [1, 1, -1] and alone.strand[1:3].tolist() == [0, 0]
+    assert pooled.log_odds[3] == alone.log_odds[3]
+
+
+def test_the_bundled_model_on_real_transcripts(data):
+    for name in "mouse", "arabidopsis":
+        assert (sg.orient(data / f"transcripts/{name}.test.fa.gz").log_odds < 0).mean() < 0.015
+
+
+def test_the_command_keeps_every_read_as_it_was(chain):
+    chain.save("chain.npz")
+    records = {
+        "sense": "@=r1 kept é\n" + "AGag" * 50 + "\n+\n" + "ABCD" * 50 + "\n",
+        "antisense": "@r2 turned\n" + "CUcuN" * 50 + "A\n+\n" + "ABCDE" * 50 + "!\n",
+        "short": "@r3\nac\n+\nIJ\n",
+    }
+    flipped = "@r2 turned\nU" + "NagAG" * 50 + "\n+\n!" + "EDCBA" * 50 + "\n"
+    write("reads.fq.gz", gzip.compress("".join(records.values()).encode()))
+    cli("orient", "reads.fq.gz", "-m", "chain.npz", "-o", "out.fq.gz", "--table", "calls.tsv")
+    assert (
+        gzip.decompress(Path("out.fq.gz").read_bytes()).decode()
+        == records["sense"] + flipped + records["short"]
+    )
+    rows = [line.split("\t") for line in Path("calls.tsv").read_text().splitlines()]
+    assert [(row[0], row[1], row[-1]) for row in rows[1:]] == [
+        ("'=r1", "1", ""),
+        ("r2", "-1", ""),
+        ("r3", "0", "too short"),
+    ]
+    assert (
+        cli(
+            "orient",
+            "-",
+            "-m",
+            "chain.npz",
+            "--undecided",
+            "rest.fq",
+            input="".join(records.values()),
+        )
+        == records["sense"] + flipped
+    )
+    assert Path("rest.fq").read_text() == records["short"]
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"),
+    [
+        ([], sg.StrandModel),
+        (["--order", 2], sg.MarkovChain),
+        (["--select", "--order", 1], sg.MarkovChain),
+    ],
+)
+def test_training_is_one_command(options, kind):
+    cli("fit-strands", fasta("genes.fa", genes(40, 1)), "-o", "model.npz", *options)
+    assert isinstance(sg.load_model("model.npz"), kind)

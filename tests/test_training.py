@@ -1,0 +1,166 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import cli, fasta, random_text, reverse_complement, simple
+
+import seqgrain as sg
+
+TWO_CLASS = sg.Process.named("two-class")
+
+
+@pytest.mark.parametrize("survival", [0.9, 0.75])
+def test_training_is_unbiased_and_finds_the_classes(survival):
+    process = replace(
+        TWO_CLASS,
+        survival=survival,
+        insertion_rate=0.01,
+        deletion_rate=0.01,
+        insertion_length=1.43,
+        deletion_length=1.43,
+    )
+    made = (sg.simulate_pairs(400, process=process, seed=seed) for seed in range(100))
+    fits = [sg.train_matrix(pairs.targets, pairs.queries) for pairs in made]
+    assert np.mean([fit.matrix.scores for fit in fits], 0) == pytest.approx(
+        np.log2(16 * process.joint), abs=0.03
+    )
+    assert np.mean([fit.counts.gaps.open_probability for fit in fits]) == pytest.approx(
+        0.01, rel=0.05
+    )
+    assert np.mean([fit.counts.gaps.extend_probability for fit in fits]) == pytest.approx(
+        0.3, abs=0.02
+    )
+    assert sum(fit.partition.code == "010010" for fit in fits) >= 95
+    assert all(fit.converged for fit in fits)
+
+
+@pytest.mark.parametrize("both", [False, True])
+def test_overhangs_strands_and_unrelated_pairs_do_not_bias_it(both):
+    random, made = np.random.default_rng(0), sg.simulate_pairs(600, 200, seed=1)
+    clean = sg.train_matrix(made)
+
+    def flanked(text):
+        return (
+            random_text(random, random.integers(90))
+            + text
+            + random_text(random, random.integers(90))
+        )
+
+    targets = [flanked(text) for text in made.targets]
+    queries = [flanked(text) if both else text for text in made.queries]
+    added = (
+        sum(map(len, targets + queries)) - made.targets.lengths.sum() - made.queries.lengths.sum()
+    )
+    queries[:100] = map(reverse_complement, queries[:100])
+    junk = [random_text(random, 250) for _ in range(60)]
+    fit = sg.train_matrix(targets + junk[:30], queries + junk[30:])
+    assert fit.matrix.scores == pytest.approx(clean.matrix.scores, abs=0.03)
+    assert fit.matrix.gap_open == pytest.approx(clean.matrix.gap_open, abs=0.07)
+    assert (fit.training.unrelated, fit.training.reversed) == (tuple(range(600, 630)), 100)
+    assert fit.training.overhang == pytest.approx(added, rel=0.02)
+
+
+def test_reads_are_found_in_a_long_target_and_keep_their_direction():
+    random = np.random.default_rng(0)
+    genome, reads = random_text(random, 30_000), []
+    for start in range(0, 28_000, 700):
+        read = (
+            genome[start : start + 2000]
+            if start % 1400
+            else reverse_complement(genome[start : start + 2000])
+        )
+        reads.append(
+            "".join("A" if letter == "G" and random.random() < 0.2 else letter for letter in read)
+        )
+    fit = sg.train_matrix(genome, reads, symmetry="asymmetric")
+    assert fit.partition.classes[1:] == (("GA",),) and fit.training.reversed == 20
+
+
+def test_it_always_stops_and_says_how():
+    text = "ACGTTGCAAGCTTAGCCATGGATCCGTAAC"
+    for pairs in [text], [text] * 9:
+        fit = sg.train_matrix(pairs, pairs)
+        assert np.isfinite(fit.matrix.scores).all() and "very little evidence" in str(fit)
+    assert "did NOT converge" in str(sg.train_matrix(sg.simulate_pairs(50), max_iterations=1))
+    with pytest.raises(sg.SeqgrainError, match="none of the 20 pairs looks related"):
+        sg.train_matrix(
+            sg.simulate_pairs(20, 200).targets, sg.simulate_pairs(20, 200, seed=1).targets
+        )
+    with pytest.raises(sg.SeqgrainError, match="queries, record 2: '!' at position 2"):
+        sg.train_matrix([text, text], [text, "A!"])
+
+
+def test_every_kind_of_source_from_the_shell():
+    made = sg.simulate_pairs(200)
+    made.save("pairs.maf")
+    (
+        fasta("t.fa", made.targets),
+        fasta("q.fa", made.queries),
+        fasta("one.fa", [*made.targets, *made.queries]),
+    )
+    found = [
+        json.loads(cli("train", *files, "--json"))
+        for files in (["t.fa", "q.fa"], ["pairs.maf"], ["one.fa"])
+    ]
+    assert found[0] == found[1] == found[2]
+    assert found[0]["partition"] == "010010" and found[0]["training"]["converged"]
+
+
+def test_mitochondria_score_near_last_train(data):
+    files = data / "dna_unaligned/humanMito.fa", data / "dna_unaligned/mouseMito.fa"
+    matrix = sg.train_matrix(*files, symmetry="strand").matrix
+    units = 4.56 * np.log(2)
+    assert [units * matrix[pair] for pair in ("AA", "CC", "AG", "AC", "AT", "CG")] == pytest.approx(
+        [4, 6, -3, -5, -6, -10], abs=1.2
+    )
+
+
+def test_posterior_confidence_is_calibrated_and_beats_the_optimum():
+    made = sg.simulate_pairs(
+        300, 100, replace(TWO_CLASS, survival=0.7, insertion_length=2, deletion_length=2)
+    )
+    matrix, claims, right, optimal = sg.fit_matrix(made).matrix, [], [], 0
+
+    def columns(rows):
+        return list(
+            zip(
+                *(np.cumsum(letters := np.array(list(row)) != "-") * letters for row in rows),
+                strict=True,
+            )
+        )
+
+    for rows, target, query in zip(made, made.targets, made.queries, strict=True):
+        hit, best, truth = (
+            sg.align_posterior(target, query, matrix),
+            sg.align(target, query, matrix),
+            set(columns(rows)),
+        )
+        assert hit.score <= best.score + 1e-9 and [row.replace("-", "") for row in hit.rows] == [
+            target,
+            query,
+        ]
+        claims += zip(
+            hit.confidence, (column in truth for column in columns(hit.rows)), strict=True
+        )
+        right += [column for column in truth.intersection(columns(hit.rows)) if all(column)]
+        optimal += sum(map(all, truth.intersection(columns(best.rows))))
+    confidence, correct = np.array(claims).T
+    for low, high in (0, 0.5), (0.5, 0.8), (0.8, 0.95), (0.95, 1):
+        band = (low < confidence) & (confidence <= high)
+        assert correct[band].mean() == pytest.approx(confidence[band].mean(), abs=0.04)
+    assert len(right) > optimal
+
+
+def test_posterior_survives_long_gaps_and_empty_sequences():
+    random = np.random.default_rng(0)
+    left, middle, right = (
+        random_text(random, 300),
+        random_text(random, 3000),
+        random_text(random, 300),
+    )
+    for pair in (left + right, left + middle + right), (left + middle + right, left + right):
+        hit = sg.align_posterior(*pair, simple(gap_open=7, gap_extend=2))
+        assert [row.replace("-", "") for row in hit.rows] == list(pair)
+        assert np.isfinite(hit.log_odds) and hit.confidence[:200].min() > 0.5
+    assert sg.align_posterior("", "ACG", simple()).confidence.tolist() == [1, 1, 1]
