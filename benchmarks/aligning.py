@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import parasail
-
 import seqgrain as sg
 
 from .harness import at_least, at_most, compare, peak_megabytes, seconds

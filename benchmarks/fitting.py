@@ -5,9 +5,8 @@ import sys
 from functools import partial
 
 import numpy as np
-from Bio import AlignIO
-
 import seqgrain as sg
+from Bio import AlignIO
 from seqgrain.fitting.criteria import choose
 from seqgrain.fitting.evidence import Method, weigh
 from seqgrain.fitting.partition import cells_of

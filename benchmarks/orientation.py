@@ -3,8 +3,8 @@
 import re
 
 import numpy as np
-
 import seqgrain as sg
+
 from scripts.build_strand_model import SPECIES, train
 
 from .harness import at_least, at_most, data, judge
@@ -52,7 +52,10 @@ def sure(calls: sg.StrandCalls) -> float:
 def confident(name: str, calls: sg.StrandCalls, required: bool = True) -> None:
     wrong = float(100 * (calls.probability <= 0.01).mean())
     share = 100 * wrong / max(sure(calls), 1e-9)
-    detail = f"{error(calls):10.2f} % wrong; {sure(calls):.1f}% sure, of which {share:.2f}% wrong ({wrong:.2f}% of all)"
+    detail = (
+        f"{error(calls):10.2f} % wrong; {sure(calls):.1f}% sure, of which {share:.2f}% "
+        f"wrong ({wrong:.2f}% of all)"
+    )
     judge(name, detail, share <= 1 if required else None)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import needletail
 import numpy as np
 import pykmertools
-
 import seqgrain as sg
 
 from .harness import SCRATCH, SEQGRAIN, at_most, compare, data, peak_megabytes, run, seconds

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
 import seqgrain as sg
 
 from .harness import SCRATCH
@@ -17,13 +16,15 @@ PROTEIN = replace(DNA, survival=0.5, weights={}, alphabet=AMINO_ACIDS)
 
 
 def dna_matrix(
-    match: float, transition: float, transversion: float, *gaps: float
+    match: float, transition: float, transversion: float, gaps: tuple[int, int]
 ) -> sg.ScoringMatrix:
     kinds = np.array([[0, 2, 1, 2], [2, 0, 2, 1], [1, 2, 0, 2], [2, 1, 2, 0]])
-    return sg.ScoringMatrix("ACGT", np.array([match, transition, transversion])[kinds], *gaps)
+    return sg.ScoringMatrix(
+        "ACGT", np.array([match, transition, transversion])[kinds], gaps[0], gaps[1]
+    )
 
 
-FINE, COARSE = dna_matrix(185, -164, -464, 800, 300), dna_matrix(2, -2, -5, 8, 3)
+FINE, COARSE = dna_matrix(185, -164, -464, (800, 300)), dna_matrix(2, -2, -5, (8, 3))
 
 
 def pairs(count: int, length: int, process: sg.Process = DNA, seed: int = 1) -> Pairs:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from Bio.Align import PairwiseAligner, substitution_matrices
-
 import seqgrain as sg
+from Bio.Align import PairwiseAligner, substitution_matrices
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"

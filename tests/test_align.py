@@ -6,14 +6,20 @@ from pathlib import Path
 import numpy as np
 import parasail
 import pytest
+import seqgrain as sg
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 from helpers import AMINO_ACIDS, biopython, random_text, rescore, simple
-
-import seqgrain as sg
 from seqgrain import _native
 
 pytestmark = pytest.mark.filterwarnings("ignore:two gaps cost")
+
+
+def cheap_opens():
+    with pytest.warns(sg.SeqgrainWarning):
+        return simple(2, -3, 1, 3)
+
+
 B62 = sg.ScoringMatrix.load("BLOSUM62", gap_open=11, gap_extend=1)
 ENDS = "target_start", "target_end", "query_start", "query_end"
 
@@ -26,7 +32,7 @@ ENDS = "target_start", "target_end", "query_start", "query_end"
         ("A" * 140, "A" * 70, simple(1, -1, 1, 1), 0, "70D70="),
         ("ACGT" * 25_000, "ACGT" * 25_000, simple(), 200_000, "100000="),
         ("ACGT" * 100, "ACGT" * 100, simple(100), 40_000, "400="),
-        ("CCCCAAAGGGG", "CCCCGGGG", simple(2, -3, 1, 3), 9, None),
+        ("CCCCAAAGGGG", "CCCCGGGG", cheap_opens(), 9, None),
         ("CCCCAAAGGGG", "CCCCGGGG", simple(), 9, "4=3D4="),
         ("GGCATC", "GCATC", simple(), 5, "1D5="),
         ("TTA", "ATGGCG", simple(), -11, None),
@@ -95,7 +101,8 @@ def test_every_simd_level_gives_the_same_results(level):
     script = """import seqgrain as sg, test_align
 for seed in range(10): test_align.test_scores_are_biopythons_and_cigars_rescore(seed)
 pairs = sg.simulate_pairs(50, 200, seed=1)
-print(sg.simd_level(), sg.train_matrix(pairs).counts.table.tolist(), sg.orient(pairs.targets).log_odds.tolist())
+print(sg.simd_level(), sg.train_matrix(pairs).counts.table.tolist())
+print(sg.orient(pairs.targets).log_odds.tolist())
 print(sg.count_substitutions(pairs).gaps, sg.count_kmers(pairs.queries, 2).counts)"""
 
     def run(name):

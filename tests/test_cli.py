@@ -4,9 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLES, cli, fasta, simple, tool, write
-
 import seqgrain as sg
+from helpers import EXAMPLES, cli, fasta, simple, tool, write
 
 MITOCHONDRIA = EXAMPLES / "MT-human.fa", EXAMPLES / "MT-orang.fa"
 
@@ -66,10 +65,20 @@ def test_formats(files):
         "s0\ta\t17\ttrue",
         "s1\tb\t0\ttrue",
     ]
-    assert (
-        cli("align", *local, "--format", "paf").split("\t")[:12]
-        == "a 12 0 11 + s0 13 2 13 10 11 255".split()
-    )  # noqa: SIM905
+    assert cli("align", *local, "--format", "paf").split("\t")[:12] == [
+        "a",
+        "12",
+        "0",
+        "11",
+        "+",
+        "s0",
+        "13",
+        "2",
+        "13",
+        "10",
+        "11",
+        "255",
+    ]
     cli("align", *local, "-o", "out.fa")
     assert sg.read_alignments("out.fa")[0] == ("ACGGTACCGTA", "ACGGTACGGUA")
 
@@ -95,13 +104,19 @@ def test_a_bad_letter_names_file_record_and_position(files):
 
 
 def test_help_imports_no_numpy():
-    script = "import sys, seqgrain.cli; print(sorted({'numpy', 'tqdm', 'matplotlib'} & set(sys.modules)))"
+    script = (
+        "import sys, seqgrain.cli; print(sorted({'numpy', 'tqdm', 'matplotlib'} & "
+        "set(sys.modules)))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
 
 
 def test_a_missing_extra_says_how_to_install_it():
     write("a.sto", "# STOCKHOLM 1.0\na AC\nb AC\n//\n")
-    script = "import sys; sys.modules['Bio'] = sys.modules['matplotlib'] = None; from seqgrain.cli import main; main()"
+    script = (
+        "import sys; sys.modules['Bio'] = sys.modules['matplotlib'] = None; from "
+        "seqgrain.cli import main; main()"
+    )
     for words, package in (
         (["a.sto"], "biopython"),
         ([EXAMPLES / "hayasaka.afa", "--report", "r.html"], "matplotlib"),

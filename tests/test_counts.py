@@ -4,11 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import seqgrain as sg
 from helpers import fasta, write
 from hypothesis import given
 from hypothesis import strategies as st
-
-import seqgrain as sg
 
 
 def brute_force(rows):

@@ -6,9 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import SEQGRAIN, cli, fasta, stranded, write
-
 import seqgrain as sg
+from helpers import SEQGRAIN, cli, fasta, stranded, write
 
 resource = pytest.importorskip("resource")
 

@@ -2,9 +2,8 @@ import itertools
 
 import numpy as np
 import pytest
-from helpers import AMINO_ACIDS, EXAMPLES, cli
-
 import seqgrain as sg
+from helpers import AMINO_ACIDS, EXAMPLES, cli
 
 PAIRS = list(itertools.combinations(range(4), 2))
 CODES = [

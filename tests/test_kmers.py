@@ -3,11 +3,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import seqgrain as sg
 from helpers import cli, fasta, random_text, reverse_complement, tool, write
 from hypothesis import given
 from hypothesis import strategies as st
-
-import seqgrain as sg
 
 
 def seen(counts):

@@ -3,9 +3,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import reverse_complement, stranded, write
-
 import seqgrain as sg
+from helpers import reverse_complement, stranded, write
 
 ESSAY = ["GGGGGGA"] * 10 + ["GGGGGGG", "GGGGGGU"]
 

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 import parasail
 import pytest
+import seqgrain as sg
 from Bio.Align import substitution_matrices
 from helpers import EXAMPLES, cli, fasta, random_text, simple, tool, write
-
-import seqgrain as sg
 
 load = sg.ScoringMatrix.load
 

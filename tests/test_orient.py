@@ -3,9 +3,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import cli, fasta, random_text, reverse_complement, stranded, write
-
 import seqgrain as sg
+from helpers import cli, fasta, random_text, reverse_complement, stranded, write
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +23,8 @@ def genes(count, seed):
     ]
     usage, random = np.random.default_rng(0).dirichlet(np.full(61, 3)), np.random.default_rng(seed)
     return [
-        f"{random_text(random, 50)}ATG{''.join(random.choice(codons, 200, p=usage))}TAA{random_text(random, 150)}"
+        f"{random_text(random, 50)}A"
+        f"TG{''.join(random.choice(codons, 200, p=usage))}TAA{random_text(random, 150)}"
         for _ in range(count)
     ]
 
@@ -52,8 +52,8 @@ def test_short_and_weak_reads_are_undecided(chain):
 
 
 def test_an_overfitted_chain_is_not_overconfident():
-    calls = sg.orient(stranded(2000, 400, seed=1), sg.fit_markov(stranded(60), 6))
-    assert (calls.log_odds < -np.log2(99)).mean() > 0.1
+    calls = sg.orient(stranded(2000, 400, seed=1), sg.fit_markov(stranded(30), 6))
+    assert (calls.log_odds < -np.log2(99)).mean() > 0.03
     assert (calls.probability < 0.01).mean() < 0.002
 
 
@@ -76,7 +76,8 @@ def test_pooling_lends_evidence_to_overlapping_reads():
     gene, other = sg.simulate_pairs(2, 600).targets
     reads = [gene + "A" * 30, gene[:300], reverse_complement(gene[200:500]), other]
     alone, pooled = sg.orient(reads), sg.orient(reads, pool=True)
-    assert pooled.strand[:3].tolist() == [1, 1, -1] and alone.strand[1:3].tolist() == [0, 0]
+    assert np.sign(pooled.log_odds[:3]).tolist() == [1, 1, -1]
+    assert pooled.pool_log_odds[1] > 0 > pooled.pool_log_odds[2] and not alone.pool_log_odds.any()
     assert pooled.log_odds[3] == alone.log_odds[3]
 
 

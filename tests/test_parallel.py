@@ -4,10 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import seqgrain as sg
 from distributed import Client, LocalCluster
 from helpers import simple, stranded
-
-import seqgrain as sg
 
 
 def job(seed):

@@ -6,11 +6,10 @@ import lzma
 import re
 
 import pytest
+import seqgrain as sg
 from helpers import tool, write
 from hypothesis import given
 from hypothesis import strategies as st
-
-import seqgrain as sg
 
 ROWS = [("ACGTAC-TGA", "ACCTACGTGA")]
 ALIGNED = {
@@ -28,10 +27,10 @@ UNALIGNED = {
     "fastq": "@a one\nACGT\nAC\n+\nIIII\n@I\n@b\nGGGG\n+\n+III\n",
 }
 MATRICES = {
-    "ncbi": "# note\n  A  C\nA 2 -3\nC -1 2\n",
-    "last": "#last -a 4 -b 1\n  A  C\nA 2 -3\nC -1 2\n",
+    "ncbi": "# note\n  A  C\nA 1 -4\nC -3 2\n",
+    "last": "#last -a 4 -b 1\n  A  C\nA 1 -4\nC -3 2\n",
 }
-MATRICES["lastz"] = "gap_open_penalty = 4\ngap_extend_penalty = 1\n  A  C\nA 2 -3\nC -1 2\n"
+MATRICES["lastz"] = "gap_open_penalty = 4\ngap_extend_penalty = 1\n  A  C\nA 1 -4\nC -3 2\n"
 SAVINGS = {
     "clean": str.encode,
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -90,7 +89,8 @@ def test_every_public_file_reads_as_expected(data):
 def test_species_are_chosen_and_ordered():
     path = write(
         "m",
-        "a\ns hg38.1 0 1 + 1 A\ns hg3.1 0 1 + 1 C\ns mm10.2 0 1 + 1 G\n\na\ns hg38.1 0 1 + 1 T\ns x 0 1 + 1 T\n",
+        "a\ns hg38.1 0 1 + 1 A\ns hg3.1 0 1 + 1 C\ns mm10.2 0 1 + 1 G\n\na\ns hg38.1 0 "
+        "1 + 1 T\ns x 0 1 + 1 T\n",
     )
     assert list(sg.read_alignments(path, species=["mm10", "hg38"])) == [("G", "A")]
     with pytest.raises(sg.SeqgrainError, match='no rows of "rn6"; it has hg3, hg38, mm10, x'):

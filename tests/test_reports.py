@@ -1,9 +1,8 @@
 import re
 from pathlib import Path
 
-from helpers import cli, write
-
 import seqgrain as sg
+from helpers import cli, write
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 

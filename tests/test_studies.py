@@ -1,9 +1,8 @@
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLES, cli
-
 import seqgrain as sg
+from helpers import EXAMPLES, cli
 
 PLAIN = {"background": "uniform", "overdispersion": False}
 

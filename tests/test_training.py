@@ -3,9 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import cli, fasta, random_text, reverse_complement, simple
-
 import seqgrain as sg
+from helpers import cli, fasta, random_text, reverse_complement, simple
 
 TWO_CLASS = sg.Process.named("two-class")
 

@@ -61,7 +61,7 @@ def as_tsv(columns: Columns) -> str:
     return "".join("\t".join(map(cell, row)) + "\n" for row in [tuple(columns), *rows])
 
 
-def square(letters: str, table: Floats) -> dict[str, Any]:
+def square(letters: str, table: NDArray[Any]) -> dict[str, Any]:
     """A matrix as columns."""
     return {"": list(letters)} | dict(zip(letters, table.T, strict=True))
 

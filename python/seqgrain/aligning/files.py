@@ -27,7 +27,8 @@ def count_pairs(paths: tuple[PathLike, PathLike], flags: str = _FLAGS) -> int | 
     first, second = (sum(map(len, stream_sequences(path, 1))) for path in paths)
     if first != second:
         raise SeqgrainError(
-            f"unequal record counts: {paths[0]} has {first:,} and {paths[1]} has {second:,}; {_HINT}{flags}"
+            f"unequal record counts: {paths[0]} has {first:,} and {paths[1]} has "
+            f"{second:,}; {_HINT}{flags}"
         )
     return first
 

@@ -90,7 +90,10 @@ def fit_strands(
 @click.option(
     "--pool",
     is_flag=True,
-    help="Let overlapping reads share evidence. It holds all reads in memory, and can overrule a true antisense read.",
+    help=(
+        "Let overlapping reads share evidence. It holds all reads in memory, and can "
+        "overrule a true antisense read."
+    ),
 )
 @options.running
 def orient(reads: Path, output: Path, model: Path | None, **keywords: Any) -> None:
@@ -102,7 +105,8 @@ def orient(reads: Path, output: Path, model: Path | None, **keywords: Any) -> No
     totals = orient_file(reads, output, resolve_model(model), **keywords)
     place = f"written to {keywords['undecided']}" if keywords["undecided"] else "left as they were"
     say(
-        f"{totals.total():,} reads: {totals[1]:,} sense, {totals[-1]:,} flipped, {totals[0]:,} undecided and {place}."
+        f"{totals.total():,} reads: {totals[1]:,} sense, {totals[-1]:,} flipped, "
+        f"{totals[0]:,} undecided and {place}."
     )
 
 

@@ -99,7 +99,8 @@ class Process:
         if self.survival < 1 and not changes.any():
             raise SeqgrainError("survival is below 1, but no substitution has any weight")
         changes *= (1 - self.survival) / (changes.sum() or 1)
-        return changes + np.diag(shares - changes.sum(1))
+        np.fill_diagonal(changes, shares - changes.sum(1))
+        return changes
 
     def _simulator(self, pairs: int, length: int) -> _native.Simulator:
         pairs, length = whole_number("pairs", pairs, 0), whole_number("length", length, 0)

@@ -131,7 +131,8 @@ class SubstitutionCounts(Tabular):
         kind = ("group" if self._grouped else "alignment") + "s" * (self.alignments != 1)
         return (
             f"{self.columns:,.0f} columns from {self.alignments:,} {kind}; skipped "
-            f"{self.gap_columns:,.0f} with a gap and {self.ambiguous_columns:,.0f} with an ambiguous letter"
+            f"{self.gap_columns:,.0f} with a gap and {self.ambiguous_columns:,.0f} with an "
+            "ambiguous letter"
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -292,7 +293,8 @@ def usable_counts(source: Any, **options: Any) -> SubstitutionCounts:
         and identity < min(chance + doubt, 0.95)
     ):
         raise SeqgrainError(
-            f"{place}the sequences look unaligned: no gaps, and {identity:.0%} identity where chance "
+            f"{place}the sequences look unaligned: no gaps, and {identity:.0%} identity "
+            "where chance "
             f"gives {chance:.0%}. `seqgrain train` (train_matrix) learns from unaligned sequences"
         )
     return counts

@@ -110,7 +110,7 @@ def class_totals(labels: Integers, values: Floats) -> Floats:
     labels, values = np.broadcast_arrays(labels, values)
     size = labels.shape[-1]
     keys = labels + size * np.arange(labels.size // size).reshape(*labels.shape[:-1], 1)
-    return np.bincount(keys.ravel(), values.ravel(), labels.size)[keys].astype(np.float64)
+    return np.asarray(np.bincount(keys.ravel(), values.ravel(), labels.size)[keys], np.float64)
 
 
 def class_odds(labels: Integers, observed: Floats, expected: Floats) -> Floats:

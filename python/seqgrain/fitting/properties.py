@@ -133,7 +133,8 @@ def design_matrix(terms: Terms | None, cells: Cells) -> tuple[list[str], Floats]
                 if abs(weight) > 1e-9
             ]
             raise SeqgrainError(
-                f"the term {name!r} cannot be told apart from {' + '.join(map(repr, others)) or 'the base score'}: "
+                f"the term {name!r} cannot be told apart from "
+                f"{' + '.join(map(repr, others)) or 'the base score'}: "
                 "it adds no new difference between pairs, so drop one of them"
             )
         names, design = [*names, name], np.column_stack([design, column])

@@ -9,8 +9,8 @@ from typing import Any, overload
 import numpy as np
 
 from .._tables import Floats, Integers, Tabular
-from .criteria import enumerated_scores, named_scores, pooled, sorted_partitions
 from .counts import SubstitutionCounts
+from .criteria import enumerated_scores, named_scores, pooled, sorted_partitions
 from .evidence import Evidence, Method, class_odds, cross_validate
 from .partition import Cells, Partition, all_partitions
 

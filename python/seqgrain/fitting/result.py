@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -63,9 +64,11 @@ class Training:
 
     def __str__(self) -> str:
         return (
-            f"{'converged' if self.converged else 'did NOT converge'} in {self.iterations} iterations; "
+            f"{'converged' if self.converged else 'did NOT converge'} in {self.iterations} "
+            "iterations; "
             f"left out {len(self.unrelated):,} of {self.pairs:,} pairs as unrelated and "
-            f"{self.overhang:,} overhanging letters; {self.reversed:,} pairs matched on opposite strands"
+            f"{self.overhang:,} overhanging letters; {self.reversed:,} pairs matched on "
+            "opposite strands"
         )
 
 
@@ -141,7 +144,7 @@ class MatrixFit(Tabular):
         ):
             if abs(margin) > widest:
                 continue
-            steps = list(zip(chain, chain[1:], strict=False))
+            steps = list(itertools.pairwise(chain))
             # Substitutions of one class share their error.
             shared: dict[float, float] = {}
             for step in steps:
@@ -216,7 +219,10 @@ class MatrixFit(Tabular):
             else self.partition.code[:9] + "..."
         )
         tied = f", tied with {len(self.ties) - 1} more" if self.ties else ""
-        return f"<MatrixFit: {len(self.partition)} classes ({code}{tied}) from {self.columns:,.0f} columns>"
+        return (
+            f"<MatrixFit: {len(self.partition)} classes ({code}{tied}) from "
+            f"{self.columns:,.0f} columns>"
+        )
 
     def __str__(self) -> str:
         from ..reports import summary

@@ -14,7 +14,7 @@ from .. import _native
 from .._tables import Floats
 from .._work import Progress, workers
 from ..data import alphabets
-from ..data.aligned import AlignedPairs, stream_alignments
+from ..data.aligned import AlignedPairs, ReadOptions, stream_alignments
 from ..data.sequences import Sequences, Texts, is_one_sequence, paired_texts, text_at
 from ..data.streaming import paths_in
 from ..errors import SeqgrainError, whole_number
@@ -142,11 +142,7 @@ def train_matrix(
     `options` are the other keywords of `fit_matrix` and of `read_alignments`.
     """
     whole_number("max_iterations", max_iterations, 1)
-    reading = {
-        name: options.pop(name)
-        for name in ("species", "pairs", "reference", "primary_only")
-        if name in options
-    }
+    reading = {name: options.pop(name) for name in ReadOptions.__annotations__ if name in options}
     Method(criterion, **{name: value for name, value in options.items() if name != "shrink"})
     if queries is None:
         sides = _pairs_within(targets, reading)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,17 +15,18 @@ from .scores import Scores
 
 @dataclass(frozen=True)
 class _Tool:
-    # The range in which the best score is sought. Whole scores up to its top are kept as they are.
+    # The range in which the best score is sought.
     best_score: tuple[float, float]
     max_open: float = np.inf
     max_extend: float = np.inf
     # Whether a gap of k costs a + b k, with a at least 0 and b at least 1.
     existence: bool = True
+    decimals: int = 0
 
 
 _TOOLS = {
     "ncbi": _Tool((3, 100), existence=False),
-    "emboss": _Tool((1, 100), max_open=100, max_extend=10, existence=False),
+    "emboss": _Tool((3, 100), max_open=100, max_extend=10, existence=False, decimals=3),
     "parasail": _Tool((3, 30)),
     "last": _Tool((3, 30)),
     "lastz": _Tool((85, 115)),
@@ -39,7 +40,7 @@ class Export:
     """A matrix rounded for another tool, and what the rounding lost.
 
     Attributes:
-        matrix: The whole numbers that the tool gets, with gap costs in our convention.
+        matrix: The numbers that the tool gets, with gap costs in our convention.
         scale: What the original was multiplied by.
         max_error: The most that a score or gap cost moved, in the original's units.
         merged: How many distinct scores became equal to another. Equal ones always stay equal.
@@ -72,11 +73,17 @@ def export(matrix: Scores, format: str) -> Export:
         raise SeqgrainError(f"{format} cannot open a gap for less than it costs to extend one")
     wanted = _three_scores(matrix) if format == "minimap2" else matrix
     scale, rounded = _best_rounding(wanted, tool)
+    if format == "ncbi":
+        # EMBOSS reads this format too, so stay within its limits if that loses no decision.
+        small_scale, small = _best_rounding(wanted, replace(_TOOLS["emboss"], decimals=0))
+        if _losses(matrix, small._core, small.gap_open, small.gap_extend, small_scale)[:2] == (
+            0,
+            0,
+        ):
+            scale, rounded = small_scale, small
     losses = _losses(matrix, rounded._core, rounded.gap_open, rounded.gap_extend, scale)
     found = Export(format, rounded, scale, losses[2], losses[1], losses[0])
-    return Export(
-        **vars(found) | {"text": _options(rounded) if format == "minimap2" else _file(found)}
-    )
+    return replace(found, text=_options(rounded) if format == "minimap2" else _file(found))
 
 
 def _three_scores(matrix: Scores) -> Scores:
@@ -108,16 +115,13 @@ def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
         limit = (np.array([tool.max_open, tool.max_extend]) / gaps).min()
     low, high = min(low, limit / 2), min(high, limit)
     whole = np.arange(np.ceil(low), np.floor(high) + 1)[:50]
-    as_it_is = (
-        [1.0]
-        if matrix.decimals == 0 and limit >= 1 and size <= 127 and tool.best_score[0] < 50
-        else []
-    )
+    fits = limit >= 1 and size <= 127 and tool.best_score[0] < 50
+    as_it_is = [1.0] if fits and matrix.decimals in range(tool.decimals + 1) else []
 
     def rounding(scale: float) -> tuple[Floats, float, float]:
-        extending = max(np.rint(gaps[1] * scale), float(tool.existence))
-        opening = max(np.rint(gaps[0] * scale), extending * tool.existence)
-        return np.rint(matrix._core * scale), opening, extending
+        extending = max(np.round(gaps[1] * scale, tool.decimals), float(tool.existence))
+        opening = max(np.round(gaps[0] * scale, tool.decimals), extending * tool.existence)
+        return np.round(matrix._core * scale, tool.decimals), opening, extending
 
     def badness(scale: float) -> tuple[int, int, float]:
         crossed, merged, error = _losses(matrix, *rounding(scale), scale)
@@ -125,7 +129,7 @@ def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
 
     scale = float(min([*as_it_is, *whole, *np.geomspace(low, high, 400)], key=badness))
     return scale, Scores(
-        matrix.alphabet, np.rint(matrix.scores * scale) + 0.0, *rounding(scale)[1:]
+        matrix.alphabet, np.round(matrix.scores * scale, tool.decimals) + 0.0, *rounding(scale)[1:]
     )
 
 
@@ -142,21 +146,27 @@ def labelled(matrix: Scores, *, star: bool) -> tuple[str, Floats]:
 
 def _file(found: Export) -> str:
     matrix = found.matrix
-    opening, extending = int(matrix.gap_open), int(matrix.gap_extend)
+    opening, extending = matrix.gap_open, matrix.gap_extend
     lines = [f"# seqgrain export, version 1: {found.loss}"]
     if found.format == "last":
-        lines.append(f"#last -a {opening - extending} -b {extending}")
+        lines.append(f"#last -a {opening - extending:.0f} -b {extending:.0f}")
     elif found.format == "lastz":
         if matrix._letters == PROTEIN:
             raise SeqgrainError("LASTZ aligns nucleotides only")
-        lines += [f"gap_open_penalty = {opening - extending}", f"gap_extend_penalty = {extending}"]
+        lines += [
+            f"gap_open_penalty = {opening - extending:.0f}",
+            f"gap_extend_penalty = {extending:.0f}",
+        ]
     else:
-        lines.append(f"# gap_open {opening} gap_extend {extending}")
+        lines.append(f"# gap_open {opening:.10g} gap_extend {extending:.10g}")
     letters, table = labelled(matrix, star=found.format != "lastz")
-    width = 1 + max(len(f"{score:.0f}") for score in table.flat)
+    if found.format == "lastz":
+        # With more query letters than these, LASTZ takes the file for another kind of alphabet.
+        letters, table = letters[:5], table[:5, :5]
+    width = 1 + max(len(f"{score:.10g}") for score in table.flat)
     lines.append(" " + "".join(letter.rjust(width) for letter in letters))
     for letter, row in zip(letters, table, strict=True):
-        lines.append(letter + "".join(f"{score:{width}.0f}" for score in row))
+        lines.append(letter + "".join(f"{score:{width}.10g}" for score in row))
     return "\n".join(lines) + "\n"
 
 

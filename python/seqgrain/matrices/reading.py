@@ -122,7 +122,8 @@ def _from_table(text: str) -> Parsed:
         label = columns[len(rows)] if unlabelled else words.pop(0)
         if label not in columns or label in rows or len(words) != len(columns):
             raise SeqgrainError(
-                f"line {number}: expected a new letter and {len(columns)} scores, found {line[:40]!r}"
+                f"line {number}: expected a new letter and {len(columns)} scores, found "
+                f"{line[:40]!r}"
             )
         try:
             rows[label] = [float(word) for word in words]

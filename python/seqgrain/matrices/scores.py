@@ -164,7 +164,8 @@ class Scores(Tabular):
         scores, top = self._core, self._core.max()
 
         def implied(scale: float) -> Floats:
-            return np.linalg.lstsq(np.exp2(scale * scores), np.ones(len(scores)), rcond=None)[0]
+            solved = np.linalg.lstsq(np.exp2(scale * scores), np.ones(len(scores)), rcond=None)
+            return solved[0].astype(np.float64)
 
         def root(is_above: Any) -> float | None:
             scales = np.geomspace(30, 0.05, 30) / top
@@ -184,5 +185,6 @@ class Scores(Tabular):
             if scale:
                 return scale
         raise SeqgrainError(
-            "these scores are not log-odds on any scale: some must be positive, and their mean negative"
+            "these scores are not log-odds on any scale: some must be positive, and their "
+            "mean negative"
         )

@@ -10,14 +10,17 @@ from ..fitting.result import MatrixFit
 from . import plots, summary
 
 _CSS = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 64rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; color: #222;
+  max-width: 64rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.6rem } h1, p { overflow-wrap: anywhere }
 h2 { font-size: 1.15rem; margin: 2rem 0 .5rem; border-bottom: 1px solid #ddd }
 img { width: 100% }
-table { display: block; overflow-x: auto; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
+table { display: block; overflow-x: auto; border-collapse: collapse;
+  font-size: 13px; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; white-space: nowrap } th { border-bottom: 1px solid #888 }
 tbody tr:nth-child(even) { background: #f4f6f8 }
-details, footer { margin-top: 1.5rem } summary { cursor: pointer } footer { color: #666; font-size: 13px }
+details, footer { margin-top: 1.5rem } summary { cursor: pointer }
+footer { color: #666; font-size: 13px }
 """
 
 

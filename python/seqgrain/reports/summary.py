@@ -23,12 +23,15 @@ def _evidence(fit: MatrixFit) -> list[str | Columns]:
         lines.append(f"Training {fit.training}.")
     changes = counts.columns - counts.table.trace()
     lines.append(
-        f"Identity is {1 - changes / counts.columns:.1%}. Chosen by {fit.method}; the design effect "
-        f"is {fit.design_effect:.2f}, so the columns are worth {counts.columns / fit.design_effect:,.0f} independent ones."
+        f"Identity is {1 - changes / counts.columns:.1%}. Chosen by {fit.method}; the "
+        "design effect "
+        f"is {fit.design_effect:.2f}, so the columns are worth "
+        f"{counts.columns / fit.design_effect:,.0f} independent ones."
     )
     if changes < FEW_SUBSTITUTIONS:
         lines.append(
-            f"This is very little evidence: only {changes:,.0f} substitutions, so the scores are rough "
+            f"This is very little evidence: only {changes:,.0f} substitutions, so the "
+            "scores are rough "
             "and rest partly on pseudocounts."
         )
     return lines
@@ -82,7 +85,8 @@ def _ranking(fit: MatrixFit) -> Section:
     parts: list[str | Columns] = [table]
     if fit.ties:
         parts.append(
-            f"The data cannot separate the best {len(fit.ties)} models: they are tied, within 2 bits."
+            f"The data cannot separate the best {len(fit.ties)} models: they are tied, "
+            "within 2 bits."
         )
     if fit.method.criterion == "pooling":
         parts.append("Pooling does not rank models, so these are ranked by BIC.")
@@ -110,7 +114,8 @@ def sections(fit: MatrixFit) -> list[Section]:
     if near := fit.boundaries:
         more = f", and {len(near) - 2} more" * (len(near) > 2)
         advice.append(
-            f"Some alignments could flip with another sample: {'; '.join(map(str, near[:2]))}{more}."
+            "Some alignments could flip with another sample: "
+            f"{'; '.join(map(str, near[:2]))}{more}."
         )
     found = [("Data", _evidence(fit)), _classes(fit), ("Matrix, in bits", scores), _ranking(fit)]
     return found + [("Verdict", advice)] * bool(advice)

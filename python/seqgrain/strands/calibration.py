@@ -11,8 +11,8 @@ import numpy as np
 from .. import _native
 from .._tables import Floats, Integers
 from .._work import checked_seed, workers
-from ..data.sequences import Sequences, SequenceSource, read_sequences
 from ..data.alphabets import DNA, guess
+from ..data.sequences import Sequences, SequenceSource, read_sequences
 from ..errors import SeqgrainError, real_number
 
 # The lengths of the reads that models are calibrated and compared on: those of an EST.

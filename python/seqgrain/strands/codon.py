@@ -47,7 +47,10 @@ class StrandModel:
         return type(self), (self.log_odds, self.calibration, self.training_letters)
 
     def __repr__(self) -> str:
-        return f"<StrandModel: {self.training_letters:,} letters, temperature {self.calibration.temperature:.3g}>"
+        return (
+            f"<StrandModel: {self.training_letters:,} letters, temperature "
+            f"{self.calibration.temperature:.3g}>"
+        )
 
     def save(self, path: PathLike) -> None:
         header = {
@@ -99,21 +102,26 @@ def fit_strand_model(
 ) -> StrandModel:
     """Trains on sense transcripts, which need no annotation. A megabase or more works well.
 
-    `groups` gives each transcript a label, such as its gene. An eighth of the groups are held
-    out to calibrate the probabilities.
+    `groups` gives each transcript a label, such as its gene. The probabilities are
+    calibrated on an eighth of the groups, with a model trained on the rest.
     """
     sequences = training_sequences(source)
     ranks = family_ranks(sequences, groups, seed, threads)
     held = ranks % HELD_OUT == 1
-    train = sequences[~held]._records
-    steps = min(MAX_STEPS, 20 + train.letters // LETTERS_PER_STEP)
-    with Progress(progress, "training", "steps", steps) as tell:
-        values = _native.train_codon_model(train, steps, seed, workers(threads, tell))
+    parts = [sequences[~held], sequences] if held.any() else [sequences]
+    steps = min(MAX_STEPS, 20 + sequences._records.letters // LETTERS_PER_STEP)
+    with Progress(progress, "training", "steps", steps * len(parts)) as tell:
+        *trial, values = (
+            _native.train_codon_model(part._records, steps, seed, workers(threads, tell))
+            for part in parts
+        )
     calibration = Calibration()
-    if held.any():
+    if trial:
         reads = imitation_reads(sequences[held], CALIBRATION_ERRORS, seed)
-        log_odds, _ = _native.CodonModel(values).score(reads, workers(threads))
+        log_odds, _ = _native.CodonModel(trial[0]).score(reads, workers(threads))
         calibration = Calibration.fit(log_odds, len(set(ranks[held].tolist())))
     return StrandModel(
-        frozen(values.reshape(_native.CODON_SHAPE), np.float32), calibration, train.letters
+        frozen(values.reshape(_native.CODON_SHAPE), np.float32),
+        calibration,
+        sequences._records.letters,
     )

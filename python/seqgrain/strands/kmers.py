@@ -139,7 +139,8 @@ def count_kmers(
     """
     if isinstance(k, numbers.Integral) and k > _native.MAX_K:
         raise SeqgrainError(
-            f"k = {k} is beyond the limit of {_native.MAX_K} for a dense table; KMC and Jellyfish count longer k-mers"
+            f"k = {k} is beyond the limit of {_native.MAX_K} for a dense table; KMC and "
+            "Jellyfish count longer k-mers"
         )
     k = whole_number("k", k, 1, _native.MAX_K)
     parts: list[Any] = paths_in(source) or [texts_of(source)]

@@ -27,7 +27,7 @@ HELD_OUT = 5
 
 
 def prior_weight(pseudocount: float, seen: float) -> float:
-    """The weight that adding a pseudocount puts on the uniform prior, in a context seen so often."""
+    """The weight that a pseudocount puts on the uniform prior, in a context seen so often."""
     added = 4 * real_number("pseudocount", pseudocount, 1e-100)
     return added / (real_number("seen", seen, 0) + added)
 
@@ -41,9 +41,9 @@ def pseudocount_for(weight: float, seen: float) -> float:
 def _smoothed(counts: NDArray[Any], pseudocount: float, smoothing: str) -> Floats:
     """Next-letter probabilities, from counts with a row for each context."""
     if smoothing == "replace":
-        table = np.where(counts == 0, pseudocount, counts)
+        table = np.where(counts == 0, float(pseudocount), counts)
     elif smoothing == "add" or len(counts) == 1:
-        table = counts + pseudocount
+        table = counts + float(pseudocount)
     else:
         by_first_letter = counts.reshape(4, -1, 4)
         lower = _smoothed(by_first_letter.sum(0), pseudocount, smoothing)
@@ -92,7 +92,7 @@ class MarkovChain:
         )
 
     def probabilities(self, context: str) -> Floats:
-        """The chances of A, C, G and T or U after a context. Only its last `order` letters count."""
+        """The chances of A, C, G and T or U after the last `order` letters of a context."""
         if len(context) < self.order:
             raise SeqgrainError(
                 f"an order-{self.order} chain needs {self.order} letters, not {context!r}"

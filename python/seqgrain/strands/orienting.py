@@ -95,8 +95,11 @@ def call_strands(
     parts = np.array([sequence[unsure], tail[unsure], heard[unsure]])
     conflict = (parts.max(0) > CONFLICT_BITS) & (parts.min(0) < -CONFLICT_BITS)
     reasons[unsure] = np.where(words[unsure] == 0, 1, 2 + conflict)
-    numbers = np.where(bits > 0, 1 - doubt, doubt), log_odds, sequence, tail, heard
-    return StrandCalls(frozen(strand, np.int8), *map(frozen, numbers), frozen(reasons, np.uint8))
+    probability = np.where(bits > 0, 1 - doubt, doubt)
+    numbers = dict(
+        zip(NUMBERS, map(frozen, (probability, log_odds, sequence, tail, heard)), strict=True)
+    )
+    return StrandCalls(frozen(strand, np.int8), **numbers, _reasons=frozen(reasons, np.uint8))
 
 
 def orient(

@@ -36,7 +36,10 @@ class MarkovSelection(Tabular):
         return dict(self.table)
 
     def __repr__(self) -> str:
-        return f"<MarkovSelection: order {self.order}, pseudocount {self.pseudocount:g}, of {len(self.table['order'])}>"
+        return (
+            f"<MarkovSelection: order {self.order}, pseudocount {self.pseudocount:g}, of "
+            f"{len(self.table['order'])}>"
+        )
 
     def __str__(self) -> str:
         return as_text(
@@ -104,7 +107,7 @@ def select_markov(
     best = rows[0]
     chain = fit_markov(
         clean,
-        best["order"],
+        int(best["order"]),
         best["pseudocount"],
         smoothing,
         error_rate=error_rate,

@@ -75,7 +75,7 @@ def _count_right(
 def alignments_right(
     setting: Setting, scores: Floats, tests: tuple[Process, int], gap: float | None
 ) -> dict[str, float]:
-    """The mean number right, with its 95% interval, for a row of the cells' scores for each corpus."""
+    """The mean number right, and its 95% interval. `scores` has a row for each corpus."""
     truth, process = setting.true_scores, setting.process
     if gap is None:
         letters = (

@@ -1,4 +1,4 @@
-"""The experiments of the essay "The classes held-out pairs cannot rule out", and its open question."""
+"""The experiments of the essay "The classes held-out pairs cannot rule out", and one more."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ def _boundary(corpora: int, options: StudyOptions) -> Study:
 
 
 def study_essay(corpora: int = 16, **options: Unpack[StudyOptions]) -> dict[str, Study]:
-    """Every experiment, by name, with the essay's plain method. The essay drew 16 corpora a cell."""
+    """Every experiment, by name, with the essay's plain method. It drew 16 corpora a cell."""
     plain: StudyOptions = {"background": "uniform", "overdispersion": False, **options}
     both, kept = (
         {"bic": "BIC", "cv": "cross-validation"},

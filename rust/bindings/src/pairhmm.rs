@@ -3,7 +3,7 @@
 use crate::align::{HitTuple, Pairs, Scoring, name_side, to_tuple};
 use crate::errors::Outcome;
 use crate::pool::Workers;
-use crate::substitutions::{Floats, tallies};
+use crate::substitutions::{Floats, Tallies, tallies};
 use crate::texts::{Texts, text};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -79,7 +79,7 @@ impl Guides {
         letters: usize,
         step: usize,
         workers: Workers,
-    ) -> Outcome<([(usize, Floats<'py>); 2], Floats<'py>, f64)> {
+    ) -> Outcome<(Tallies<'py>, Floats<'py>, f64)> {
         let guides: Vec<&Guide> = self.guides.iter().step_by(step).collect();
         let found =
             workers.run(py, |monitor| pairhmm::expect(&model.into(), &guides, letters, monitor))?;

@@ -21,6 +21,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 }
 
 pub type Floats<'py> = Bound<'py, PyArray1<f64>>;
+/// Each tally's number of units, and its bins.
+pub type Tallies<'py> = [(usize, Floats<'py>); 2];
 
 /// Each string holds the ways to write one code.
 pub fn alphabet(spellings: &[String]) -> Alphabet {
@@ -35,8 +37,7 @@ pub fn counter(spellings: &[String]) -> Counter {
     Counter::new(&alphabet(spellings), spellings.len() - 1)
 }
 
-/// Each tally's number of units, and its bins.
-pub fn tallies(py: Python<'_>, tallies: [Tally; 2]) -> [(usize, Floats<'_>); 2] {
+pub fn tallies(py: Python<'_>, tallies: [Tally; 2]) -> Tallies<'_> {
     tallies.map(|tally| (tally.units, tally.bins.into_pyarray(py)))
 }
 
@@ -63,7 +64,7 @@ fn count_blocks<'py>(
     place: &str,
     first: usize,
     workers: Workers,
-) -> Outcome<[(usize, Floats<'py>); 2]> {
+) -> Outcome<Tallies<'py>> {
     let describe = |block: usize| format!("{place}alignment {}", first + block + 1);
     let count = |monitor: &_| {
         counter(&spellings).count(&blocks.0, monitor).map_err(|e| e.located(describe))

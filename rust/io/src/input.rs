@@ -1,5 +1,6 @@
 //! The one opener: any compression and text encoding in, trimmed lines out.
 
+use liblzma::read::XzDecoder;
 use seqgrain_core::{Error, Result};
 use std::fmt::Display;
 use std::io::{self, Read};
@@ -23,6 +24,18 @@ fn unreadable(name: &str, error: impl Display) -> Error {
     Error::Input(format!("{name}: cannot be read to its end; is it cut off or damaged? ({error})"))
 }
 
+fn decompressed(
+    raw: Box<dyn Read + Send>,
+) -> std::result::Result<Box<dyn Read + Send>, niffler::Error> {
+    Ok(match niffler::send::sniff(raw)? {
+        // niffler's own decoder would stop, silently, after the first of several xz streams.
+        (raw, niffler::send::compression::Format::Lzma) => {
+            Box::new(XzDecoder::new_multi_decoder(raw))
+        }
+        (raw, _) => niffler::send::get_reader(raw)?.0,
+    })
+}
+
 impl Input {
     /// Opens a path, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self> {
@@ -44,7 +57,7 @@ impl Input {
         let short = head.len() < 5;
         let mut bytes: Box<dyn Read + Send> = Box::new(io::Cursor::new(head).chain(raw));
         if !short {
-            bytes = niffler::send::get_reader(bytes).map_err(|error| unreadable(&name, error))?.0;
+            bytes = decompressed(bytes).map_err(|error| unreadable(&name, error))?;
         }
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
         let source = Box::new(decoder.utf8_passthru(true).strip_bom(true).build(bytes));

@@ -56,7 +56,9 @@ pub(crate) fn read_block(input: &mut Input, blocks: &mut Alignments) -> Result<b
             }
             [b'#', ..] | b"track" | b"i" | b"e" | b"q" | b"p" | b"c" | b"r" => {}
             _ => {
-                return Err(input.error(format!("{} is not a line of a MAF block", input.excerpt())));
+                return Err(
+                    input.error(format!("{} is not a line of a MAF block", input.excerpt()))
+                );
             }
         }
     }

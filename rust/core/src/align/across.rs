@@ -147,11 +147,19 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
             }
             let floor = splat::<S, T>(simd, frame.level(row + first - 2));
             let choices = if TRACE { trace.next_row(first, end - first) } else { &mut [] };
-            let row_cells = (&mut cells[first..end], &query[first - 1..], choices);
+            let (cells, query) = (&mut cells[first..end], &query[first - 1..]);
             let entering = [diagonal, insertion, floor, shift];
-            fill_row::<S, T, TRACE, LOCAL>(simd, &recurrence, &scores, &entering, row_cells);
+            fill_row::<S, T, TRACE, LOCAL>(
+                simd,
+                &recurrence,
+                &scores,
+                &entering,
+                cells,
+                query,
+                choices,
+            );
             if LOCAL {
-                let cells = cells[first..end].iter().zip(&query[first - 1..]);
+                let cells = cells.iter().zip(query);
                 peak.offer_row::<TRACE>(simd, frame, (row, first), letters, cells);
             }
         }
@@ -191,7 +199,9 @@ fn fill_row<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
     recurrence: &Recurrence<S, T>,
     scores: &[T::Vector<S>; 5],
     entering: &[T::Vector<S>; 4],
-    (cells, query, choices): (&mut [Column<S, T>], &[Letters<S, T>], &mut [u8]),
+    cells: &mut [Column<S, T>],
+    query: &[Letters<S, T>],
+    choices: &mut [u8],
 ) {
     simd.vectorize(
         #[inline(always)]

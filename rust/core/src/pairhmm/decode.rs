@@ -4,7 +4,7 @@ use super::guide::Guide;
 use super::lattice::{LANES, Lattice, Model};
 use crate::align::cigar::{self, Op};
 use crate::align::{Aligner, Hit, Mode, Scoring};
-use crate::{Monitor, Result, simd};
+use crate::{Error, Monitor, Result, simd};
 use fearless_simd::dispatch;
 
 pub struct Decoded {
@@ -28,7 +28,7 @@ pub fn decode(
     let spans: Vec<_> = (0..=rows).map(|row| guide.columns(row, model.reach)).collect();
     let mut chances = vec![Vec::new(); rows + 1];
     let mut paired = [vec![0.0; rows + 1], vec![0.0; last + LANES]];
-    let visit = |row: usize, vector: usize, found: &[f64; LANES]| {
+    let mut visit = |row: usize, vector: usize, found: &[f64; LANES]| {
         chances[row].resize(spans[row].len(), 0f32);
         for (&chance, column) in found.iter().zip(vector * LANES..) {
             paired[0][row] += chance;
@@ -38,10 +38,17 @@ pub fn decode(
             }
         }
     };
-    let (mut lattice, mut visit) = (Lattice::default(), visit);
     let posterior = dispatch!(simd::level(), simd => {
-        lattice.solve(simd, (model, &guide), monitor, |row, vector, found| visit(row, vector, &found))
+        Lattice::default().solve(simd, (model, &guide), monitor, |row, vector, found| visit(row, vector, &found))
     })?;
+
+    let Some(posterior) = posterior else {
+        if model.reach < 2 {
+            return Err(Error::Input("the scores give this pair no chance of aligning".into()));
+        }
+        let narrower = Model { odds: model.odds.clone(), reach: model.reach / 2, ..*model };
+        return decode(&narrower, scoring, texts, monitor);
+    };
 
     let mut sums = vec![0.0; last + 1];
     let mut moves = vec![vec![Op::Insertion; spans[0].len()]];

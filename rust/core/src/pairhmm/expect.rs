@@ -1,7 +1,7 @@
 //! The expectation step: what the model would count in each pair, over all its alignments.
 
 use super::guide::Guide;
-use super::lattice::{LANES, Lattice, Model};
+use super::lattice::{LANES, Lattice, Model, Posterior};
 use crate::substitutions::{Extra, FEWEST_UNITS, STRETCH, Tally};
 use crate::{Monitor, Result, simd};
 use fearless_simd::{dispatch, f64x8, prelude::*};
@@ -66,6 +66,11 @@ fn expect_pair<S: Simd>(
             by_column[vector * size + usize::from(guide.target[row - 1]).min(letters)] += chances;
         },
     )?;
+    // A pair out of range counts for nothing, and is reported as left out.
+    let posterior = posterior.unwrap_or_else(|| {
+        by_column.fill(f64x8::splat(simd, 0.0));
+        Posterior { log_odds: f64::NEG_INFINITY, ..Posterior::default() }
+    });
     let (related, cells) = (1.0 / (1.0 + (-posterior.log_odds).exp2()), letters * letters);
     let mut whole = vec![0.0; cells + Extra::COUNT];
     let mut stretches =

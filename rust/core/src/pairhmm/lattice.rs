@@ -146,7 +146,8 @@ fn unless_negligible(weight: f64) -> f64 {
 
 impl Lattice {
     /// Runs both passes. `visit` gets each row from the last to 1, with a vector's number and
-    /// the posterior of pairing that row's letter with each of its columns.
+    /// the posterior of pairing that row's letter with each of its columns. None if the sums
+    /// along a row outrun the range of a float, as a wide band over a huge gap can.
     #[inline(always)]
     pub fn solve<S: Simd>(
         &mut self,
@@ -154,15 +155,13 @@ impl Lattice {
         (model, guide): (&Model, &Guide),
         monitor: &Monitor,
         visit: impl FnMut(usize, usize, f64x8<S>),
-    ) -> Result<Posterior> {
+    ) -> Result<Option<Posterior>> {
         self.lay_out(model, guide)?;
         let columns = Columns::new(simd, model, guide);
         let (total, log_scale) = self.forward(simd, (model, guide), &columns, monitor)?;
-        if !total.is_normal() {
-            return Err(Error::Input("the scores give this pair no chance of aligning".into()));
-        }
         let posterior = self.backward(simd, (model, guide), &columns, total, visit);
-        Ok(Posterior { log_odds: total.log2() - log_scale, ..posterior })
+        let in_range = total.is_normal() && posterior.gap_letters.iter().all(|sum| sum.is_finite());
+        Ok(in_range.then(|| Posterior { log_odds: total.log2() - log_scale, ..posterior }))
     }
 
     fn lay_out(&mut self, model: &Model, guide: &Guide) -> Result<()> {

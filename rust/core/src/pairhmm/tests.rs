@@ -73,7 +73,7 @@ fn sums_equal_brute_force() {
             let found = dispatch!(level, simd => {
                 Lattice::default().solve(simd, (&model, &guide), &monitor, |_, _, p| pairs += p.reduce_sum())
             })
-            .unwrap();
+            .unwrap().unwrap();
             let (gaps, letters) = (found.gaps, found.gap_letters);
             [found.log_odds, pairs, gaps[0], gaps[1], letters[0], letters[1]]
         });

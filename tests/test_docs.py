@@ -1,0 +1,43 @@
+import os
+import re
+import shlex
+import subprocess
+
+import nbformat
+import pytest
+from helpers import EXAMPLES, ROOT, SEQGRAIN
+from nbclient import NotebookClient
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_resolve(page):
+    """Python blocks run in order, as do the lines of `sh` blocks that call seqgrain."""
+    os.symlink(EXAMPLES, "examples")
+    text, names = page.read_text(), {}
+    for language, block in re.findall(
+        r"^```(python|sh)\n(.*?)^```", text, re.MULTILINE | re.DOTALL
+    ):
+        if language == "python":
+            exec(block, names)
+        for line in re.findall(r"^seqgrain .*", block, re.MULTILINE):
+            command = re.sub(
+                r"(^|\| )seqgrain", lambda found: found[1] + shlex.join(SEQGRAIN), line
+            )
+            done = subprocess.run(command, shell=True, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+
+
+def test_the_notebook_runs():
+    for path in EXAMPLES.glob("*fa"):
+        os.symlink(path, path.name)
+    notebook = nbformat.read(EXAMPLES / "primates.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=120).execute()
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    assert sum("image/png" in data for data in shown) == 2
+    assert any("012213" in data.get("text/html", "") for data in shown)
