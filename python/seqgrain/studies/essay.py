@@ -46,13 +46,13 @@ def _accuracy(
 
 
 def _boundary(corpora: int, options: StudyOptions) -> Study:
-    """Slides the true costs until a transition plus a transversion costs less than two gaps."""
-    setting, rows = Setting(Process.named("two-class"), **options), []
+    """Scales the true costs until a transition and the cheaper transversion beat two gaps."""
+    setting, rows = Setting(Process.named("three-class"), **options), []
     truth = setting.true_scores[setting.cells.places]
     for divergence in DIVERGENCES:
         tests = replace(setting.process, survival=1 - divergence), TESTS
         for total in 5.8, 5.9, 5.99, 6.01, 6.1, 6.2, 6.3, 6.4:
-            scores = np.tile(truth * total / -(truth.min() + truth.max()), (corpora, 1))
+            scores = np.tile(truth * total / -truth[:2].sum(), (corpora, 1))
             right = alignments_right(setting, scores, tests, GAP)
             rows.append(
                 {"tests": f"{divergence:.0%} diverged", "transition + transversion, bits": total}
