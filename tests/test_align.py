@@ -42,7 +42,7 @@ ENDS = "target_start", "target_end", "query_start", "query_end"
         ("", "", simple(), 0, ""),
         ("ACA", "GCC", sg.ScoringMatrix.load("HOXD70", gap_open=430, gap_extend=30), -45, "1X1=1X"),
         ("ACGU", "acgt", simple(), 8, "4="),
-        ("ANRA", "AAAA", simple(), 2 - 2 + 0 + 2, "1=2X1="),
+        ("ANRA", "AAAA", simple(), 2 - 2 - 1 + 2, "1=2X1="),
     ],
     ids=lambda value: str(value)[:12],
 )

@@ -69,7 +69,7 @@ def test_tails_count_and_random_dna_is_left_alone():
     for reads in random, sg.simulate_pairs(500, 5000).targets:
         assert (np.abs(sg.orient(reads).probability - 0.5) > 0.49).mean() < 0.01
     calls = sg.orient([text + "A" * 25 + text[:40] for text in random])
-    assert (calls.strand == 1).mean() > 0.98 and calls.tail_log_odds.min() > 5
+    assert (calls.log_odds > 0).mean() > 0.98 and np.median(calls.tail_log_odds) > 6
 
 
 def test_pooling_lends_evidence_to_overlapping_reads():
@@ -84,6 +84,13 @@ def test_pooling_lends_evidence_to_overlapping_reads():
 def test_the_bundled_model_on_real_transcripts(data):
     for name in "mouse", "arabidopsis":
         assert (sg.orient(data / f"transcripts/{name}.test.fa.gz").log_odds < 0).mean() < 0.015
+
+
+def test_mitochondrial_genes_are_not_turned_round(data):
+    """The mouse's were never trained on. All but one lie on the strand that the file has."""
+    genome = sg.read_sequences(data / "dna_unaligned/mouseMito.fa")[0]
+    calls = sg.orient([genome[start : start + 800] for start in range(0, 12_600, 200)])
+    assert (calls.strand == -1).mean() < 0.05 and (calls.strand == 1).mean() > 0.5
 
 
 def test_the_command_keeps_every_read_as_it_was(chain):

@@ -30,7 +30,7 @@ jobs:
           python -m pip install dist/*.whl
           seqgrain fit examples/hayasaka.afa -o primates.json
           seqgrain align examples/MT-human.fa examples/MT-orang.fa -m primates.json -o out.paf
-          seqgrain orient examples/MT-human.fa -o oriented.fa
+          seqgrain orient examples/reads.fa -o oriented.fa
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}

@@ -15,8 +15,8 @@ from .data.sequences import read_sequences as read_sequences
 from .errors import SeqgrainError as SeqgrainError
 from .errors import SeqgrainWarning as SeqgrainWarning
 from .fitting.classes import fit_matrix as fit_matrix
+from .fitting.counting import count_substitutions as count_substitutions
 from .fitting.counts import SubstitutionCounts as SubstitutionCounts
-from .fitting.counts import count_substitutions as count_substitutions
 from .fitting.partition import Partition as Partition
 from .fitting.result import MatrixFit as MatrixFit
 from .fitting.terms import fit_terms as fit_terms

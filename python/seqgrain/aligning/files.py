@@ -10,17 +10,16 @@ from .._about import __version__
 from .._output import PathLike, Write, writing
 from .._work import Progress, workers
 from ..data import alphabets
-from ..data.sequences import open_sequences, stream_sequences
-from ..data.streaming import ALL, BATCH_BYTES, interruptible, results
+from ..data.sequences import expect_alphabet, open_sequences, stream_sequences
+from ..data.streaming import ALL, BATCH_BYTES, batches, interruptible
 from ..errors import SeqgrainError
 from ..matrices.matrix import ScoringMatrix
 
 Batch = tuple[_native.Records, _native.Records]
-_HINT = "to use one sequence in every pair, pass "
-_FLAGS = "--one-target or --one-query"
+_HINT = "to use one sequence in every pair, pass --one-target or --one-query"
 
 
-def count_pairs(paths: tuple[PathLike, PathLike], flags: str = _FLAGS) -> int | None:
+def count_pairs(paths: tuple[PathLike, PathLike]) -> int | None:
     """Refuses files with unequal record counts before any work. Pipes can be read only once."""
     if not all(os.path.isfile(path) for path in paths):
         return None
@@ -28,7 +27,7 @@ def count_pairs(paths: tuple[PathLike, PathLike], flags: str = _FLAGS) -> int | 
     if first != second:
         raise SeqgrainError(
             f"unequal record counts: {paths[0]} has {first:,} and {paths[1]} has "
-            f"{second:,}; {_HINT}{flags}"
+            f"{second:,}; {_HINT}"
         )
     return first
 
@@ -51,17 +50,20 @@ def pair_batches(
         return
     readers = [open_sequences(path) for path in paths]
 
-    def read() -> Batch:
-        targets = readers[0].read(BATCH_BYTES, ALL)
-        return targets, readers[1].read(ALL, max(len(targets), 1))
+    def paired() -> Iterator[Batch]:
+        """Either side may be much the longer, so each is limited in bytes."""
+        while len(targets := readers[0].read(BATCH_BYTES, ALL)):
+            done = 0
+            while done < len(targets):
+                queries = readers[1].read(4 * BATCH_BYTES, len(targets) - done)
+                if not len(queries):
+                    raise SeqgrainError(f"unequal record counts: {paths[1]} ends first; {_HINT}")
+                yield targets.slice(done, done := done + len(queries)), queries
+        if len(readers[1].read(ALL, 1)):
+            raise SeqgrainError(f"unequal record counts: {paths[0]} ends first; {_HINT}")
 
-    for batch in results(read, ahead=threads != 1):
-        if not any(map(len, batch)):
-            return
-        if len(batch[0]) != len(batch[1]):
-            shorter = paths[len(batch[0]) > len(batch[1])]
-            raise SeqgrainError(f"unequal record counts: {shorter} ends first; {_HINT}{_FLAGS}")
-        yield batch
+    source = paired()
+    yield from filter(None, batches(lambda: next(source, ()), threads))
 
 
 class _Sam:
@@ -107,7 +109,7 @@ def align_files(
 ) -> tuple[int, int]:
     """Returns the number of pairs, and of those not proven optimal."""
     if format == "sam" and matrix._letters != alphabets.DNA:
-        raise SeqgrainError("SAM holds nucleotides only; choose another format")
+        raise SeqgrainError("SAM is for nucleotides, and this matrix is not; choose another format")
     total = count_pairs(paths) if single is None else None
     columns = _native.TABLE_HEADER[: {"table": 10, "scores": 4}.get(format, 0)]
     header, sam = (
@@ -117,6 +119,8 @@ def align_files(
     pairs = unproven = 0
     with writing(output, threads) as write, Progress(progress, "aligning", "pairs", total) as tell:
         for batch in pair_batches(paths, single, threads):
+            if not pairs and matrix._letters == alphabets.PROTEIN:
+                expect_alphabet(batch[0], matrix._letters, "the matrix")
             hits = matrix._scoring.align_all(
                 batch, ends, band, format != "scores", workers(threads, tell)
             )

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._work import Progress, workers
-from ..data.sequences import paired_texts
+from ..data.alphabets import PROTEIN
+from ..data.sequences import expect_alphabet, paired_texts
 from ..errors import SeqgrainError, one_of, whole_number
 from ..matrices.matrix import ScoringMatrix
 from .results import Alignment, Alignments
@@ -71,10 +72,12 @@ def align_pairs(
 ) -> Alignments:
     """Aligns each target with its query, as `align` does, on all cores.
 
-    Each side is a collection of sequences or a Path. A bare sequence serves every pair.
+    Each side is a collection of sequences or a path. A bare sequence serves every pair.
     """
     scoring, ends = checked_matrix(matrix)._scoring, end_bits(mode, free_ends)
     sides = paired_texts(targets, queries)
+    if matrix._letters == PROTEIN:
+        expect_alphabet(sides[0], PROTEIN, "the matrix")
     with Progress(progress, "aligning", "pairs", max(map(len, sides))) as tell:
         hits = scoring.align_all(sides, ends, checked_band(band), traceback, workers(threads, tell))
     return Alignments(hits, sides, traceback)

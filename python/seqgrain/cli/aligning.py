@@ -32,12 +32,7 @@ _BY_SUFFIX = {".paf": "paf", ".sam": "sam", ".fa": "fasta", ".afa": "fasta", ".f
     type=click.IntRange(0, 2**62),
     help="A fixed half-width. By default the band is whatever proves the result optimal.",
 )
-@click.option(
-    "--one-target", "single", flag_value="target", help="Pair every query with the one target."
-)
-@click.option(
-    "--one-query", "single", flag_value="query", help="Pair every target with the one query."
-)
+@options.one_side
 @click.option(
     "--format",
     type=click.Choice(["table", "scores", "paf", "sam", "fasta"]),
@@ -53,7 +48,8 @@ def align(
     gap_extend: float | None,
     mode: str,
     free_ends: list[str],
-    single: str | None,
+    one_target: bool,
+    one_query: bool,
     format: str | None,
     output: Path,
     **keywords: Any,
@@ -63,6 +59,8 @@ def align(
     from ..aligning.files import align_files
     from ..aligning.optimal import end_bits
 
+    if not format and plain_suffix(output) in (".maf", ".axt", ".csv"):
+        raise click.UsageError(f"cannot write {plain_suffix(output)}; choose a --format")
     check_paths([targets, queries, matrix], [output])
     pairs, unproven = align_files(
         (targets, queries),
@@ -70,7 +68,7 @@ def align(
         sg.ScoringMatrix.load(matrix, gap_open, gap_extend),
         ends=end_bits(mode, free_ends),
         format=format or _BY_SUFFIX.get(plain_suffix(output), "table"),
-        single={"target": 0, "query": 1}.get(single or ""),
+        single=options.single_side(one_target, one_query),
         **keywords,
     )
     proof = f"{unproven:,} not proven optimal in this band" if unproven else "proven optimal"

@@ -48,18 +48,7 @@ _shared = options.together(
     ),
     click.option("--folds", default="5", callback=_folds, help="For cv: a number, or loo."),
     click.option("--shrink", type=float, help="For proteins, the weight of BLOSUM62."),
-    click.option(
-        "--alphabet", help="dna, protein or the letters; judged from the data by default."
-    ),
-    click.option(
-        "--species",
-        multiple=True,
-        callback=options.split,
-        help="Compare only these rows, as in hg38,mm10.",
-    ),
-    click.option("--pairs", is_flag=True, help="FASTA records are consecutive pairs."),
-    click.option("--reference", type=FILE, help="The genome, for SAM or PAF that needs it."),
-    click.option("--primary-only/--all-alignments", default=True, help="Of mapped reads."),
+    options.reading,
     options.seed,
     options.running,
 )
@@ -137,22 +126,25 @@ def fit(alignments: tuple[Path, ...], terms: list[str], **keywords: Any) -> None
 @click.argument("targets", type=FILE)
 @click.argument("queries", type=FILE, required=False)
 @_shared
-@click.option("--one-target", is_flag=True, help="Pair every query with the one target.")
+@options.one_side
 @click.option("--max-iterations", type=int, default=100)
-def train(targets: Path, queries: Path | None, one_target: bool, **keywords: Any) -> None:
+def train(
+    targets: Path, queries: Path | None, one_target: bool, one_query: bool, **keywords: Any
+) -> None:
     """Learn a scoring matrix from unaligned pairs.
 
     Record n of TARGETS is paired with record n of QUERIES. A single file is a set of homologues,
     or alignments to realign.
     """
-    from ..aligning.files import count_pairs, only_record
+    from ..aligning.files import only_record
 
     def work(**rest: Any) -> MatrixFit:
-        if one_target and queries:
-            return sg.train_matrix(only_record(targets).text(0).encode(), queries, **rest)
-        if queries:
-            count_pairs((targets, queries), "--one-target")
-        return sg.train_matrix(targets, queries, **rest)
+        sides: list[Any] = [targets, queries]
+        if (single := options.single_side(one_target, one_query)) is not None:
+            if not queries:
+                raise click.UsageError("--one-target and --one-query need two files")
+            sides[single] = only_record(sides[single]).text(0).encode()
+        return sg.train_matrix(*sides, **rest)
 
     _run(work, [targets, queries], **keywords)
 

@@ -33,6 +33,21 @@ running = together(
     click.option("-t", "--threads", type=click.IntRange(1), help="All cores by default."),
     click.option("--progress/--no-progress", default=None, help="By default, on a terminal."),
 )
+reading = together(
+    click.option(
+        "--alphabet", help="dna, protein or the letters; judged from the data by default."
+    ),
+    click.option(
+        "--species", multiple=True, callback=split, help="Compare only these rows, as in hg38,mm10."
+    ),
+    click.option("--pairs", is_flag=True, help="FASTA records are consecutive pairs."),
+    click.option("--reference", type=FILE, help="The genome, for SAM or PAF that needs it."),
+    click.option("--primary-only/--all-alignments", default=True, help="Of mapped reads."),
+)
+one_side = together(
+    click.option("--one-target", is_flag=True, help="Pair every query with the one target."),
+    click.option("--one-query", is_flag=True, help="Pair every target with the one query."),
+)
 gap_costs = together(
     click.option("--gap-open", type=float, help="The cost of a gap's first letter."),
     click.option("--gap-extend", type=float, help="The cost of each further letter."),
@@ -46,6 +61,8 @@ def check_paths(inputs: Iterable[Path | str | None], outputs: Iterable[Path | No
         raise SeqgrainError("only one input can be standard input")
     taken = {os.path.realpath(path): "an input" for path in given if path.is_file()}
     for path in filter(None, outputs):
+        if Path("-") in given and path.is_file() and os.path.samestat(os.fstat(0), path.stat()):
+            taken[os.path.realpath(path)] = "an input"
         real = "-" if path == Path("-") else os.path.realpath(path)
         if real in taken and real != os.devnull:
             raise SeqgrainError(
@@ -54,6 +71,13 @@ def check_paths(inputs: Iterable[Path | str | None], outputs: Iterable[Path | No
         if real != "-" and not path.parent.is_dir():
             raise SeqgrainError(f"{path}: cannot be written: there is no folder {path.parent}")
         taken[real] = "another output"
+
+
+def single_side(one_target: bool, one_query: bool) -> int | None:
+    """0 or 1 if the targets' or the queries' one record serves every pair."""
+    if one_target and one_query:
+        raise click.UsageError("choose one of --one-target and --one-query")
+    return 0 if one_target else 1 if one_query else None
 
 
 def say(message: str) -> None:

@@ -19,7 +19,7 @@ def _weights(
 
 
 @click.command()
-@click.option("-n", "--pairs", type=int, default=400)
+@click.option("-n", "--pairs", type=int, default=400, help="How many.")
 @click.option("--length", type=int, default=60, help="The letters in each target.")
 @click.option(
     "--process",
@@ -66,11 +66,11 @@ def simulate(
         **{name: value for name, value in changes.items() if value is not None},
     )
     made = sg.simulate_pairs(pairs, length, changed, seed=seed, threads=threads, progress=progress)
-    made.save(output, format)
+    made.save(output, format, threads=threads)
     if targets:
-        made.targets.save(targets)
+        made.targets.save(targets, threads=threads)
     if queries:
-        made.queries.save(queries)
+        made.queries.save(queries, threads=threads)
 
 
 @click.command()
@@ -84,6 +84,7 @@ def simulate(
     type=click.Path(file_okay=False, path_type=Path),
     help="A folder for the tables and figures.",
 )
+@options.reading
 @options.seed
 @options.running
 def study(
@@ -97,12 +98,16 @@ def study(
     from .._output import replacing, write_text
     from .._tables import as_tsv
 
+    reading = {
+        name: keywords.pop(name)
+        for name in ("alphabet", "species", "pairs", "reference", "primary_only")
+    }
     if output:
         from ..reports.plots import png
 
         output.mkdir(parents=True, exist_ok=True)
     if alignments:
-        fit = sg.fit_matrix(list(alignments), threads=keywords["threads"])
+        fit = sg.fit_matrix(list(alignments), threads=keywords["threads"], **reading)
         own = max(8, round(fit.columns / fit.design_effect / 60))
         sizes = [size for size in (own // 4, own, 4 * own, 16 * own) if size <= 100_000] or [
             100_000

@@ -20,7 +20,7 @@ from .options import FILE, check_paths, say
 def kmers(sequences: tuple[Path, ...], output: Path, **keywords: Any) -> None:
     """Count the k-mers of FASTA or FASTQ, and list those seen."""
     check_paths(sequences, [output])
-    sg.count_kmers(list(sequences), **keywords).save(output)
+    sg.count_kmers(list(sequences), **keywords).save(output, threads=keywords["threads"])
 
 
 @click.command("fit-strands")
@@ -57,6 +57,7 @@ def fit_strands(
         "groups": sequences.field(group_by) if group_by else None,
         "seed": seed,
         "threads": threads,
+        "progress": progress,
     }
     given = {name: value for name, value in for_chain.items() if value is not None}
     model: sg.MarkovChain | sg.StrandModel
@@ -64,13 +65,13 @@ def fit_strands(
         given = {
             name + "s": [value] for name, value in given.items() if name in ("order", "pseudocount")
         } | {name: value for name, value in given.items() if name in ("smoothing", "error_rate")}
-        selection = sg.select_markov(sequences, **given, **shared, progress=progress)
+        selection = sg.select_markov(sequences, **given, **shared)
         model = selection.chain
         click.echo(selection, err=output == Path("-"))
     elif chain or given:
         model = sg.fit_markov(sequences, **given, **shared)
     else:
-        model = sg.fit_strand_model(sequences, **shared, progress=progress)
+        model = sg.fit_strand_model(sequences, **shared)
     model.save(output)
     say(f"Saved {repr(model).strip('<>')} to {output}.")
 

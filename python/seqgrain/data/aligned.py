@@ -15,8 +15,9 @@ from .._output import PathLike, plain_suffix, writing
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html
 from ..errors import SeqgrainError, one_of
 from . import other_formats
-from .sequences import Sequences, SequenceSource, is_one_sequence, read_sequences
-from .streaming import BATCH_BYTES, batches, interruptible, paths_in
+from .sequences import Sequences, SequenceSource, read_sequences, selected
+from .sources import is_one_sequence, items_in, paths_in
+from .streaming import BATCH_BYTES, batches, interruptible
 
 # A path, a list of Path objects, AlignedPairs, the rows of one alignment, or a list of those.
 AlignmentSource = PathLike | Iterable[Any]
@@ -52,7 +53,7 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular):
     def __getitem__(self, index: Any) -> tuple[str, ...] | AlignedPairs:
         if isinstance(index, int | np.integer):
             return tuple(self._blocks.rows(range(len(self))[operator.index(index)]))
-        return AlignedPairs(self._blocks.select(np.arange(len(self))[index].tolist()))
+        return AlignedPairs(self._blocks.select(selected(index, len(self)).tolist()))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, AlignedPairs) and list(self) == list(other)
@@ -98,14 +99,16 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular):
         rows = int(self._blocks.depths().sum())
         return as_html(self[:NOTEBOOK_ROWS].to_dict(), NOTEBOOK_ROWS, rows)
 
-    def save(self, path: PathLike, format: str | None = None) -> None:
+    def save(
+        self, path: PathLike, format: str | None = None, *, threads: int | None = None
+    ) -> None:
         """Writes "maf" or aligned "fasta"; by default, FASTA only if the name suggests it."""
         default = "fasta" if plain_suffix(path) in (".fa", ".afa", ".fasta", ".fna") else "maf"
         maf = one_of("format", format or default, ("maf", "fasta")) == "maf"
         if not maf and len(self) > 1 and (self._blocks.depths() != 2).any():
             raise SeqgrainError("FASTA holds pairs or one multiple alignment; save these as MAF")
         step = max(1, len(self) * BATCH_BYTES // max(1, self._blocks.letters))
-        with writing(path) as write:
+        with writing(path, threads) as write:
             write(b"##maf version=1\n" if maf else b"")
             for first in range(0, len(self), step):
                 write(self._blocks.format(first, first + step, maf))
@@ -114,6 +117,7 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular):
 def stream_alignments(
     path: PathLike,
     threads: int | None,
+    absent: list[dict[str, str]],
     *,
     species: Sequence[str] = (),
     pairs: bool = False,
@@ -121,13 +125,29 @@ def stream_alignments(
     primary_only: bool = True,
     unaligned: bool = False,
 ) -> Iterator[_native.Blocks]:
+    """At its end, adds to `absent` the wanted species that the file lacks, for `check_species`."""
     species = species.split(",") if isinstance(species, str) else list(species or ())
     if len(species) == 1 or len(set(species)) < len(species):
         raise SeqgrainError(f"name two different species or more to compare, not {species}")
     genome = None if reference is None else read_sequences(reference)._records
     flags, parse = (pairs, primary_only, unaligned), partial(other_formats.parse, str(path))
     reader = interruptible(lambda: _native.AlignmentReader(path, species, flags, genome, parse))
-    return batches(lambda: reader.read(BATCH_BYTES), threads)
+    yield from batches(lambda: reader.read(BATCH_BYTES), threads)
+    absent.append(dict(reader.absent_species()))
+
+
+def check_species(absent: list[dict[str, str]]) -> None:
+    """A species may be missing from some files, but not from all."""
+    for species, message in absent[0].items() if absent else ():
+        if all(species in other for other in absent):
+            raise SeqgrainError(message)
+
+
+def read_blocks(paths: list[PathLike], **options: Any) -> AlignedPairs:
+    absent: list[dict[str, str]] = []
+    parts = [part for path in paths for part in stream_alignments(path, 1, absent, **options)]
+    check_species(absent)
+    return AlignedPairs(parts[0] if len(parts) == 1 else _native.Blocks.join(parts))
 
 
 def read_alignments(
@@ -146,19 +166,17 @@ def read_alignments(
         reference: The genome, for SAM and PAF whose tags do not spell it out.
         primary_only: Leave out secondary and supplementary alignments of reads.
     """
-    options = ReadOptions(
-        species=species, pairs=pairs, reference=reference, primary_only=primary_only
-    )
     if paths := paths_in(source):
-        parts = [part for path in paths for part in stream_alignments(path, 1, **options)]
-        return AlignedPairs(parts[0] if len(parts) == 1 else _native.Blocks.join(parts))
+        return read_blocks(
+            paths, species=species, pairs=pairs, reference=reference, primary_only=primary_only
+        )
     if species or reference is not None:
         raise SeqgrainError("species and reference apply to files, not to alignments in memory")
     if isinstance(source, AlignedPairs):
         return source
-    if not isinstance(source, Iterable):
-        raise TypeError(f"expected a path or alignments, not {type(source).__name__}")
-    items = list(source)
+    if isinstance(source, np.ndarray) and source.dtype.kind in "iuf":
+        raise SeqgrainError("for a table of counts, use SubstitutionCounts.from_table")
+    items = tuple(getattr(item, "rows", item) for item in items_in(source))
     if not (items and is_one_sequence(items[0])):
         return AlignedPairs.from_rows(items)
     if pairs and len(items) % 2:

@@ -1,6 +1,7 @@
 """The letters of nucleotides and proteins, and their ambiguity codes."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -65,3 +66,21 @@ def guess(sample: bytes) -> str:
     total = counts[ord("A") : ord("Z") + 1].sum() - counts[ord("N")] - counts[ord("X")]
     foreign, plain = counts[list(b"EFILPQ")].sum(), counts[list(b"ACGTU")].sum()
     return PROTEIN if foreign > 0.02 * total and plain < 0.7 * total else DNA
+
+
+def in_order(table: Any, letters: str) -> Any:
+    """Reorders a table that carries its own letters, as pandas' and Biopython's do."""
+    own = getattr(table, "alphabet", None)
+    axes: tuple[Any, Any] = (
+        (own, own) if own else (getattr(table, "index", None), getattr(table, "columns", None))
+    )
+    if not all(
+        isinstance(axis, Iterable) and all(isinstance(name, str) for name in axis) for axis in axes
+    ):
+        return table
+    rows, columns = ([name.upper() for name in axis] for axis in axes)
+    if not set(letters) <= set(rows) & set(columns):
+        raise SeqgrainError(
+            f"the table is labelled {''.join(columns)}, which lacks some of {letters}"
+        )
+    return np.asarray(table)[np.ix_([*map(rows.index, letters)], [*map(columns.index, letters)])]

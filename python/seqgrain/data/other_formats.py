@@ -29,6 +29,9 @@ def parse(name: str, format: str, text: str) -> list[_native.Records]:
 
     readings, complaints = {}, []
     for dialect in _DIALECTS.get(format, (format,)):
+        # Relaxed names would also take the first letters of a continued line for a name.
+        if readings and dialect == "phylip-relaxed":
+            break
         try:
             blocks = list(align_io.parse(io.StringIO("\n".join(lines) + "\n"), dialect))
         except Exception as error:  # Biopython's parsers raise many kinds.

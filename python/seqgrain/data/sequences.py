@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import operator
+import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, overload
@@ -14,8 +16,10 @@ import numpy as np
 from .. import _native
 from .._output import PathLike, writing
 from .._tables import NOTEBOOK_ROWS, Integers, Tabular, as_html
-from ..errors import SeqgrainError
-from .streaming import ALL, BATCH_BYTES, batches, interruptible, paths_in
+from ..errors import SeqgrainError, SeqgrainWarning
+from . import alphabets
+from .sources import is_one_sequence, items_in, paths_in
+from .streaming import ALL, BATCH_BYTES, batches, interruptible
 
 Texts = tuple[str | bytes, ...] | _native.Records
 # A path, a list of Path objects, Sequences, or any iterable of str, bytes, Seq or SeqRecord.
@@ -30,7 +34,7 @@ class Sequences(Sequence[str], Tabular):
 
     @classmethod
     def from_strings(cls, sequences: Iterable[Any], names: Iterable[str] = ()) -> Sequences:
-        texts, names = _native.plain_texts(tuple(sequences)), list(names)
+        texts, names = _native.plain_texts(items_in(sequences)), list(names)
         if names and len(names) != len(texts):
             raise SeqgrainError(f"{len(names)} names for {len(texts)} sequences")
         return cls(_native.Records.of(texts, names))
@@ -45,9 +49,7 @@ class Sequences(Sequence[str], Tabular):
     def __getitem__(self, index: Any) -> str | Sequences:
         if isinstance(index, int | np.integer):
             return self._records.text(range(len(self))[operator.index(index)])
-        if isinstance(index, slice):
-            return Sequences(self._records.select(np.arange(*index.indices(len(self)))))
-        return Sequences(self._records.select(np.arange(len(self))[index]))
+        return Sequences(self._records.select(selected(index, len(self))))
 
     def __iter__(self) -> Iterator[str]:
         return map(self._records.text, range(len(self)))
@@ -79,14 +81,14 @@ class Sequences(Sequence[str], Tabular):
             raise SeqgrainError(f"the header {self.headers[found.index(None)]!r} has no {key}=")
         return [match[1] for match in found if match]
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, threads: int | None = None) -> None:
         """Writes FASTQ if there are qualities, and FASTA if not."""
         named = (
             self._records
             if self._records.headers()
             else _native.Records.of(self._records, self.names)
         )
-        with writing(path) as write:
+        with writing(path, threads) as write:
             write(_native.format_oriented(named, np.ones(len(self), np.int8), True, True))
 
     def to_dict(self) -> dict[str, Any]:
@@ -94,6 +96,13 @@ class Sequences(Sequence[str], Tabular):
 
     def _repr_html_(self) -> str:
         return as_html(self[:NOTEBOOK_ROWS].to_dict(), rows=len(self))
+
+
+def selected(index: Any, size: int) -> Integers:
+    """The places that a slice, a mask or a list of indices picks."""
+    if isinstance(index, str):
+        raise TypeError("index by number; `names.index(name)` finds a name's")
+    return np.arange(*index.indices(size)) if isinstance(index, slice) else np.arange(size)[index]
 
 
 def open_sequences(path: PathLike, overlap: int | None = None) -> _native.SequenceReader:
@@ -115,27 +124,31 @@ def read_sequences(source: SequenceSource) -> Sequences:
     if paths := paths_in(source):
         parts = [part for path in paths for part in stream_sequences(path, 1)]
         return Sequences(parts[0] if len(parts) == 1 else _native.Records.join(parts))
-    return Sequences(_native.Records.of(texts_of(source), []))
+    return Sequences(
+        _native.Records.of(
+            texts_of(source), [str(name) for name in source] if isinstance(source, Mapping) else []
+        )
+    )
 
 
 def texts_of(source: SequenceSource) -> Texts:
     """A source as native calls take it. Strings in memory are not copied."""
     if isinstance(source, Sequences) or paths_in(source):
         return read_sequences(source)._records
-    if not isinstance(source, Iterable):
-        raise TypeError(f"expected a path or sequences, not {type(source).__name__}")
-    return _native.plain_texts((source,) if is_one_sequence(source) else tuple(source))
-
-
-def is_one_sequence(source: object) -> bool:
-    if isinstance(source, str | bytes | bytearray):
-        return True
-    return any(kind.__name__ in ("Seq", "MutableSeq", "SeqRecord") for kind in type(source).__mro__)
+    return _native.plain_texts((source,) if is_one_sequence(source) else items_in(source))
 
 
 def paired_texts(targets: Any, queries: Any) -> tuple[Texts, Texts]:
-    """Two collections of one size, or a bare sequence on either side to serve every pair."""
-    bare = [is_one_sequence(side) for side in (targets, queries)]
+    """Two sources of one size, or a bare sequence on either side to serve every pair.
+
+    A str is such a sequence, unless it names a file or has a dot or a slash in it.
+    """
+    bare = [
+        not ("." in side or "/" in side or os.path.isfile(side))
+        if isinstance(side, str)
+        else is_one_sequence(side)
+        for side in (targets, queries)
+    ]
     first, second = (
         _native.plain_texts((side,)) if is_bare else texts_of(side)
         for side, is_bare in zip((targets, queries), bare, strict=True)
@@ -143,7 +156,7 @@ def paired_texts(targets: Any, queries: Any) -> tuple[Texts, Texts]:
     if len(first) != len(second) and not any(bare):
         raise SeqgrainError(
             f"unequal numbers of sequences: {len(first)} targets and {len(second)} queries; "
-            "to use one sequence in every pair, pass it bare, not in a list"
+            "to use one sequence in every pair, pass it bare (--one-target, --one-query)"
         )
     return first, second
 
@@ -152,3 +165,23 @@ def text_at(texts: Texts, index: int) -> str | bytes:
     """The sequence of a pair, from either side of `paired_texts`."""
     index = min(index, len(texts) - 1)
     return texts[index] if isinstance(texts, tuple) else texts.text(index)
+
+
+def guess_alphabet(*sides: Texts) -> str:
+    """From the start of the first sequences."""
+    texts = (text_at(side, index)[:2000] for side in sides for index in range(min(len(side), 20)))
+    return alphabets.guess(
+        b"".join(text.encode() if isinstance(text, str) else text for text in texts)
+    )
+
+
+def expect_alphabet(texts: Texts, letters: str, what: str) -> None:
+    """Warns of a clear mix-up between nucleotides and proteins, whose letters overlap."""
+    first = text_at(texts, 0)[:200] if len(texts) else ""
+    kinds = {alphabets.DNA: "nucleotides", alphabets.PROTEIN: "proteins"}
+    if letters in kinds and len(first) >= 50 and (found := guess_alphabet(texts)) != letters:
+        warnings.warn(
+            f"{what} is for {kinds[letters]}, but these sequences look like {kinds[found]}",
+            SeqgrainWarning,
+            stacklevel=3,
+        )

@@ -1,28 +1,16 @@
 """Files as streams of batches."""
 
 import itertools
-import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sized
 from queue import SimpleQueue
 from typing import TypeVar
-
-from .._output import PathLike
 
 T = TypeVar("T")
 Batch = TypeVar("Batch", bound=Sized)
 
 BATCH_BYTES = 2 << 20
 ALL = 2**63 - 1
-
-
-def paths_in(source: object) -> list[PathLike] | None:
-    """The files that a source names, or None if it is in memory. A list of str is sequences."""
-    if isinstance(source, str | os.PathLike):
-        return [source]
-    if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
-        return list(source)
-    return None
 
 
 def _serve(

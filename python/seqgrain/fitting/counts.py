@@ -3,29 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
-from operator import add
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from .. import _native
-from .._output import PathLike
 from .._tables import Floats, Tabular, frozen, square
-from .._work import Progress, spread, workers
 from ..data import alphabets
-from ..data.aligned import AlignmentSource, ReadOptions, read_alignments, stream_alignments
-from ..data.streaming import paths_in
 from ..errors import SeqgrainError
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from typing_extensions import Unpack
-
-SAMPLE_BYTES = 1 << 18
 # What follows each unit's table, in the order of the native `Extra`.
 _EXTRAS = "insertions", "deletions", "inserted", "deleted", "openings", "gapped", "ambiguous"
 
@@ -36,6 +24,12 @@ class Tally:
 
     units: int
     bins: Floats
+
+    @classmethod
+    def of(cls, units: Floats) -> Tally:
+        bins = np.zeros((min(len(units), _native.BINS), units.shape[1]))
+        np.add.at(bins, np.arange(len(units)) % _native.BINS, units)
+        return cls(len(units), bins)
 
     def __add__(self, other: Tally) -> Tally:
         units = self.units + other.units
@@ -97,7 +91,8 @@ class SubstitutionCounts(Tabular):
     @classmethod
     def from_table(cls, table: Any, alphabet: str = "dna") -> SubstitutionCounts:
         """From a square table counted elsewhere. It is one unit, and has no gaps."""
-        letters, table = alphabets.resolve(alphabet), np.asarray(table, dtype=np.float64)
+        letters = alphabets.resolve(alphabet)
+        table = np.asarray(alphabets.in_order(table, letters), dtype=np.float64)
         if table.shape != (len(letters),) * 2 or not (np.isfinite(table) & (table >= 0)).all():
             raise SeqgrainError(f"the table must be {len(letters)} by {len(letters)} counts")
         unit = np.append(table, [table.sum() * (name == "openings") for name in _EXTRAS])
@@ -179,122 +174,3 @@ class SubstitutionCounts(Tabular):
         whole = self._grouped or self.alignments >= _native.FEWEST_UNITS
         bins = (self._by_alignment if whole else self._by_stretch).bins
         return bins[:, : -len(_EXTRAS)].reshape(len(bins), len(self.alphabet), len(self.alphabet))
-
-
-def _count_batches(
-    batches: Iterable[_native.Blocks],
-    place: str,
-    letters: str | None,
-    threads: int | None,
-    progress: bool | None,
-) -> SubstitutionCounts | None:
-    total = None
-    with Progress(progress, "counting", "letters") as tell:
-        for blocks in batches:
-            letters = letters or alphabets.guess(blocks.sample(SAMPLE_BYTES))
-            done = total.alignments if total else 0
-            tallies = _native.count_blocks(
-                blocks, alphabets.spellings(letters), place, done, workers(threads)
-            )
-            counts = SubstitutionCounts._from_native(letters, tallies)
-            total = total + counts if total else counts
-            tell(blocks.letters)
-    return total
-
-
-def _count_part(
-    part: PathLike | _native.Blocks, options: ReadOptions, **how: Any
-) -> SubstitutionCounts | None:
-    if isinstance(part, _native.Blocks):
-        return _count_batches([part], "", **how)
-    return _count_batches(stream_alignments(part, how["threads"], **options), f"{part}, ", **how)
-
-
-def count_substitutions(
-    source: AlignmentSource,
-    *,
-    alphabet: str | None = None,
-    groups: Sequence[Hashable] | None = None,
-    executor: Executor | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    **options: Unpack[ReadOptions],
-) -> SubstitutionCounts:
-    """Counts the aligned letters and gaps of files, in flat memory, or of alignments in memory.
-
-    Args:
-        alphabet: "dna", "protein" or the letters. By default it is judged from the first rows.
-        groups: A label for each alignment. Alignments with one label are one unit of evidence.
-        executor: Counts each file as a separate job.
-        options: The keywords of `read_alignments`.
-    """
-    if unknown := set(options) - set(ReadOptions.__annotations__):
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    letters, paths = alphabets.resolve(alphabet) if alphabet else None, paths_in(source)
-    parts: list[Any] = (
-        paths if paths and groups is None else [read_alignments(source, **options)._blocks]
-    )
-    if groups is not None:
-        letters = letters or alphabets.guess(parts[0].sample(SAMPLE_BYTES))
-        parts = [parts[0].select(members) for members in _members(groups, len(parts[0]))]
-    work = partial(
-        _count_part, options=options, letters=letters, threads=threads, progress=progress
-    )
-    counted: Iterable[SubstitutionCounts] = filter(None, spread(executor, work, parts))
-    if groups is not None:
-        counted = (
-            replace(part, _by_alignment=Tally(1, part._totals[None]), _grouped=True)
-            for part in counted
-        )
-    first = next(counted := iter(counted), None)
-    if first is None:
-        raise SeqgrainError(f"{describe_source(source)}no usable columns: there are no alignments")
-    return reduce(add, counted, first)
-
-
-def _members(groups: Sequence[Hashable], alignments: int) -> list[list[int]]:
-    if len(groups) != alignments:
-        raise SeqgrainError(f"{len(groups)} group labels for {alignments} alignments")
-    members: dict[Hashable, list[int]] = {}
-    for index, label in enumerate(groups):
-        members.setdefault(label, []).append(index)
-    return list(members.values())
-
-
-def describe_source(source: object) -> str:
-    """The start of a message about a source: its files, if it has any."""
-    paths = paths_in(source)
-    return ", ".join(map(str, paths[:3])) + ", ..." * (len(paths) > 3) + ": " if paths else ""
-
-
-def usable_counts(source: Any, **options: Any) -> SubstitutionCounts:
-    """The counts of a source, checked to be those of real alignments."""
-    if isinstance(source, SubstitutionCounts):
-        counts = source
-        if given := [
-            name for name, value in options.items() if value and name not in ("threads", "progress")
-        ]:
-            raise SeqgrainError(f"{given[0]} applies when counting; pass it to count_substitutions")
-    else:
-        counts = count_substitutions(source, **options)
-    place, table, columns = describe_source(source), counts.table, counts.columns
-    if not columns:
-        raise SeqgrainError(
-            f"{place}no usable columns ({counts.describe()}); an alignment needs two rows"
-        )
-    # Unaligned sequences of one length match about as often as chance says.
-    chance = float((((table.sum(0) + table.sum(1)) / (2 * columns)) ** 2).sum())
-    doubt = 0.05 * (1 - chance) + math.sqrt(chance * abs(1 - chance) / columns)
-    identity = table.trace() / columns
-    if (
-        counts is not source
-        and not counts.gap_columns
-        and columns >= 50
-        and identity < min(chance + doubt, 0.95)
-    ):
-        raise SeqgrainError(
-            f"{place}the sequences look unaligned: no gaps, and {identity:.0%} identity "
-            "where chance "
-            f"gives {chance:.0%}. `seqgrain train` (train_matrix) learns from unaligned sequences"
-        )
-    return counts

@@ -8,9 +8,11 @@ import numpy as np
 
 from .._tables import Floats
 from ..data.aligned import AlignmentSource
+from ..data.sources import describe_source
 from ..errors import one_of
-from .classes import Refit, assemble
-from .counts import SubstitutionCounts, describe_source, usable_counts
+from .assembly import Refit, assemble
+from .counting import usable_counts
+from .counts import SubstitutionCounts
 from .criteria import penalised
 from .evidence import PSEUDOCOUNT, Method, cross_validate, weigh
 from .partition import cells_of
@@ -66,7 +68,7 @@ def fit_terms(
 
     `terms` lists built-in properties by name, or maps each name to one of: a list of pairs; a
     number for each pair; a number for each letter, whose absolute difference is then the term;
-    or None for the built-in. The other arguments are those of `fit_matrix`.
+    or None for the built-in. The other arguments are as for `fit_matrix`.
     """
     method = Method(
         one_of("criterion", criterion, ("bic", "aic", "cv")), background, overdispersion, folds

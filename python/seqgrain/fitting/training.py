@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-import os
+import warnings
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,19 @@ from .. import _native
 from .._tables import Floats
 from .._work import Progress, workers
 from ..data import alphabets
-from ..data.aligned import AlignedPairs, ReadOptions, stream_alignments
-from ..data.sequences import Sequences, Texts, is_one_sequence, paired_texts, text_at
-from ..data.streaming import paths_in
-from ..errors import SeqgrainError, whole_number
+from ..data.aligned import AlignedPairs, ReadOptions, read_alignments, read_blocks
+from ..data.sequences import Sequences, Texts, guess_alphabet, paired_texts
+from ..data.sources import describe_source, is_one_sequence, items_in, paths_in
+from ..errors import SeqgrainError, SeqgrainWarning, whole_number
 from ..matrices.matrix import ScoringMatrix
 from . import shrinkage
 from .classes import fit_matrix
-from .counts import SAMPLE_BYTES, SubstitutionCounts, describe_source
+from .counts import SubstitutionCounts
 from .evidence import Method
 from .partition import Cells, cells_of
 from .result import MatrixFit, Training
 
+MOST_UNSEARCHED = 0.05
 # Large corpora converge first on a sample of about this many letters.
 WARM_UP_LETTERS = 300_000
 # The counts have settled when each moves less than a tenth of its own noise, or a thousandth of
@@ -94,17 +94,15 @@ def _settled(counts: Floats, before: Floats) -> bool:
 def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
     """Each family's first half paired with its second, so that no sequence counts twice."""
     if paths := paths_in(source):
-        parts = [
-            part for path in paths for part in stream_alignments(path, 1, unaligned=True, **options)
-        ]
-        source = AlignedPairs(_native.Blocks.join(parts))
-    elif not isinstance(source, AlignedPairs | Sequences):
-        source = list(source)
-        source = (
-            Sequences.from_strings(source)
-            if all(map(is_one_sequence, source))
-            else AlignedPairs.from_rows(source)
-        )
+        source = read_blocks(paths, unaligned=True, **options)
+    elif not isinstance(source, AlignedPairs):
+        source = items_in(source)
+        if not all(map(is_one_sequence, source)):
+            source = read_alignments(source, **options)
+        elif options.get("pairs"):
+            return paired_texts(source[::2], source[1::2])
+        else:
+            source = Sequences.from_strings(source)
     if isinstance(source, Sequences):
         rows, depths = source._records, [len(source)]
     else:
@@ -143,26 +141,28 @@ def train_matrix(
     """
     whole_number("max_iterations", max_iterations, 1)
     reading = {name: options.pop(name) for name in ReadOptions.__annotations__ if name in options}
+    if unknown := set(options) - {"background", "overdispersion", "folds", "seed", "shrink"}:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     Method(criterion, **{name: value for name, value in options.items() if name != "shrink"})
-    if queries is None:
-        sides = _pairs_within(targets, reading)
-    else:
-        sides = paired_texts(
-            *(
-                Path(side) if isinstance(side, str) and _is_path(side) else side
-                for side in (targets, queries)
-            )
-        )
+    if queries is not None and any(map(reading.get, ("species", "pairs", "reference"))):
+        raise SeqgrainError("species, pairs and reference apply to a single file, not to two")
+    sides = _pairs_within(targets, reading) if queries is None else paired_texts(targets, queries)
     pairs = max(map(len, sides)) if min(map(len, sides)) else 0
-    texts = (text_at(side, index)[:10_000] for index in range(min(pairs, 50)) for side in sides)
-    sample = b"".join(text.encode() if isinstance(text, str) else text for text in texts)
-    letters = alphabets.resolve(alphabet) if alphabet else alphabets.guess(sample[:SAMPLE_BYTES])
+    letters = alphabets.resolve(alphabet) if alphabet else guess_alphabet(*sides)
     guess, cells = _first_guess(letters), cells_of(letters, symmetry)
     with Progress(progress, "pairing", "pairs", pairs) as tell:
         guides = _native.Guides(
             sides, guess._scoring, letters == alphabets.DNA, workers(threads, tell)
         )
-    indices, kept, trimmed, flipped = np.array(guides.facts, dtype=np.int64).reshape(-1, 4).T
+    if guides.unsearched > MOST_UNSEARCHED * pairs:
+        raise SeqgrainError(
+            f"{guides.unsearched:,} of {pairs:,} pairs share no long words and are too large to "
+            "search, and leaving them out would bias the scores; map them with minimap2 or LAST, "
+            "and train on that"
+        )
+    indices, kept, *ends, flipped = np.array(guides.facts, dtype=np.int64).reshape(-1, 5).T
+    # The rest of a sequence that serves every pair is not overhang.
+    trimmed = ends[0] * (len(sides[0]) == pairs) + ends[1] * (len(sides[1]) == pairs)
 
     odds = np.exp2(guess._core)
     start = state = _State(odds / odds.sum(), np.full(2, 0.02), np.full(2, 0.4), 0.2)
@@ -188,11 +188,11 @@ def train_matrix(
     paired = 2 * (counts.columns + counts.ambiguous_columns) + counts.gap_columns
     overhang = max(0, round((kept * related).sum() - paired)) + int(trimmed[used].sum())
     unrelated = tuple(np.setdiff1d(np.arange(pairs), indices[used]).tolist())
+    if len(unrelated) > pairs / 2:
+        message = (
+            f"{len(unrelated):,} of {pairs:,} pairs look unrelated; are they in the same order?"
+        )
+        warnings.warn(message, SeqgrainWarning, stacklevel=2)
     training = Training(converged, iteration, pairs, unrelated, int(flipped[used].sum()), overhang)
     fit = fit_matrix(counts, criterion, symmetry=symmetry, threads=threads, **options)
     return replace(fit, training=training, source=place[:-2])
-
-
-def _is_path(text: str) -> bool:
-    """A str names a file unless it is nothing but letters and no such file exists."""
-    return not text.isalpha() or os.path.exists(text)

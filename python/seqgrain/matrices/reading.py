@@ -133,9 +133,10 @@ def _from_table(text: str) -> Parsed:
         raise SeqgrainError(
             f"has no row for {missing}; is it cut off?" if columns else "holds no matrix"
         )
-    return (
-        "".join(columns),
-        [rows[letter] for letter in columns],
-        _stated_gaps("\n".join(lines)),
-        False,
-    )
+    found = "".join(columns), [rows[letter] for letter in columns]
+    gaps = _stated_gaps("\n".join(lines))
+    if gaps == (None, None):
+        gaps = next(
+            (usual for name, usual in _USUAL_GAPS.items() if _published(name)[:2] == found), gaps
+        )
+    return *found, gaps, False

@@ -36,6 +36,7 @@ class Scores(Tabular):
         fitted_gaps: bool = False,
     ):
         letters = alphabets.checked_letters(alphabet)
+        scores = alphabets.in_order(scores, letters)
         try:
             table = np.array(scores, dtype=np.float64)
         except (TypeError, ValueError) as error:
@@ -122,7 +123,7 @@ class Scores(Tabular):
         """The spellings of each code that the aligner accepts, and the scores between codes.
 
         An ambiguity code with no row of its own scores the mean of the letters that it stands
-        for, rounded to the matrix's decimal places.
+        for, rounded to the matrix's decimal places. Halves round down, so that N is never free.
         """
         own = self.alphabet.replace("U", "T") if self._letters == alphabets.DNA else self.alphabet
         meanings = alphabets.ambiguity(self._letters)
@@ -134,7 +135,7 @@ class Scores(Tabular):
         weights = np.array([mixes[code] for code in codes])
         table = weights @ self.scores @ weights.T
         if self.decimals is not None:
-            table = np.rint(np.round(table * 10**self.decimals, 6)) / 10**self.decimals
+            table = np.ceil(np.round(table * 10**self.decimals, 6) - 0.5) / 10**self.decimals
         size = len(self._letters)
         return [*alphabets.spellings(self._letters)[:size], *codes[size:]], table + 0.0
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -11,9 +12,9 @@ import numpy as np
 from .. import _native
 from .._tables import Floats, Integers
 from .._work import checked_seed, workers
-from ..data.alphabets import DNA, guess
-from ..data.sequences import Sequences, SequenceSource, read_sequences
-from ..errors import SeqgrainError, real_number
+from ..data.alphabets import DNA
+from ..data.sequences import Sequences, SequenceSource, guess_alphabet, read_sequences
+from ..errors import SeqgrainError, SeqgrainWarning, real_number
 
 # The lengths of the reads that models are calibrated and compared on: those of an EST.
 WINDOW = 300, 500
@@ -48,6 +49,9 @@ class Calibration:
         """From the odds of held-out sense reads, cut from this many independent families."""
         if not log_odds.any():
             return cls()
+        if families >= 10 and (error := (log_odds < 0).mean()) > 0.42:
+            message = f"the model errs on {error:.0%} of held-out reads; is the data all sense?"
+            warnings.warn(message, SeqgrainWarning, stacklevel=3)
         # A thousand quantiles stand for all the reads.
         sample = np.quantile(log_odds, (np.arange(1000) + 0.5) / 1000)
         doubt = 1 / (10 * families + 2)
@@ -69,7 +73,7 @@ class Calibration:
 
 def training_sequences(source: SequenceSource) -> Sequences:
     sequences = read_sequences(source)
-    if not sequences._records.letters or guess(sequences._records.sample(1 << 16)) != DNA:
+    if not sequences._records.letters or guess_alphabet(sequences._records) != DNA:
         raise SeqgrainError(
             "training needs nucleotide sequences, and these are empty or look like proteins"
         )

@@ -67,7 +67,7 @@ class StrandModel:
     @classmethod
     def _restore(cls, kind: str, values: NDArray[Any], header: dict[str, Any]) -> StrandModel:
         if kind != "strand-model":
-            raise SeqgrainError("it holds no codon model")
+            raise SeqgrainError("it holds a Markov chain or something else, not a codon model")
         return cls(
             frozen(values, np.float32),
             Calibration(**header["calibration"]),

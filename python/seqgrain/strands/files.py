@@ -38,4 +38,4 @@ def opened(path: PathLike) -> Iterator[tuple[str, NDArray[Any], dict[str, Any]]]
             raise SeqgrainError(
                 f"{path}: has format version {version}; upgrade seqgrain to read it"
             ) from None
-        raise SeqgrainError(f"{path}: is damaged, or is not a seqgrain model ({error})") from None
+        raise SeqgrainError(f"{path}: is damaged, or is not the model wanted ({error})") from None

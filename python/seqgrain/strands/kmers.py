@@ -18,8 +18,8 @@ from .._output import PathLike, writing
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html, frozen
 from .._work import Progress, spread, workers
 from ..data.alphabets import DNA
-from ..data.sequences import SequenceSource, Texts, stream_sequences, texts_of
-from ..data.streaming import paths_in
+from ..data.sequences import SequenceSource, Texts, expect_alphabet, stream_sequences, texts_of
+from ..data.sources import paths_in
 from ..errors import SeqgrainError, whole_number
 
 if TYPE_CHECKING:
@@ -48,6 +48,20 @@ class KmerCounts(Tabular):
     counts: NDArray[np.uint64]
     canonical: bool = False
 
+    def __post_init__(self) -> None:
+        counts = np.asarray(self.counts)
+        size = 4 ** whole_number("k", self.k, 1, _native.MAX_K)
+        if (
+            counts.shape != (size,)
+            or counts.dtype.kind not in "ui"
+            or (counts.dtype.kind == "i" and counts.min() < 0)
+        ):
+            raise SeqgrainError(f"{self.k}-mers need {size:,} whole counts, none negative")
+        vars(self)["counts"] = frozen(np.ascontiguousarray(counts), np.uint64)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.k, self.counts, self.canonical)
+
     def __getitem__(self, word: str) -> int:
         if len(word) != self.k:
             raise SeqgrainError(f"{word!r} is not a {self.k}-mer")
@@ -61,7 +75,7 @@ class KmerCounts(Tabular):
             return NotImplemented
         if (self.k, self.canonical) != (other.k, other.canonical):
             raise SeqgrainError(f"cannot add counts of different kinds: {self!r} and {other!r}")
-        return KmerCounts(self.k, frozen(self.counts + other.counts, np.uint64), self.canonical)
+        return KmerCounts(self.k, self.counts + other.counts, self.canonical)
 
     def __radd__(self, other: int) -> KmerCounts:
         return self if other == 0 else NotImplemented
@@ -90,9 +104,9 @@ class KmerCounts(Tabular):
         seen = np.flatnonzero(self.counts)
         return as_html(self._rows(seen[:NOTEBOOK_ROWS]), rows=len(seen))
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, threads: int | None = None) -> None:
         """Writes the k-mers that were seen as a table."""
-        with writing(path) as write:
+        with writing(path, threads) as write:
             write(b"kmer\tcount\n")
             for first in range(0, len(self.counts), _ROWS_AT_A_TIME):
                 write(
@@ -117,11 +131,13 @@ def _count(
         for part in parts
     )
     with Progress(progress, "counting", "letters") as tell:
-        for texts in itertools.chain.from_iterable(streams):
+        for number, texts in enumerate(itertools.chain.from_iterable(streams)):
+            if not number:
+                expect_alphabet(texts, DNA, "counting k-mers")
             counter.add(texts, counts, workers(threads))
             tell(getattr(texts, "letters", 0))
     counter.finish(counts, canonical, workers(threads))
-    return KmerCounts(k, frozen(counts, np.uint64), canonical)
+    return KmerCounts(k, counts, canonical)
 
 
 def count_kmers(

@@ -14,7 +14,8 @@ from .. import _native
 from .._output import PathLike
 from .._tables import Floats, Integers, frozen
 from .._work import Workers, workers
-from ..data.sequences import Sequences, SequenceSource, Texts, is_one_sequence, texts_of
+from ..data.sequences import Sequences, SequenceSource, Texts, texts_of
+from ..data.sources import is_one_sequence
 from ..errors import SeqgrainError, one_of, real_number, whole_number
 from . import files
 from .calibration import Calibration, family_ranks, imitation_reads, training_sequences
@@ -41,9 +42,9 @@ def pseudocount_for(weight: float, seen: float) -> float:
 def _smoothed(counts: NDArray[Any], pseudocount: float, smoothing: str) -> Floats:
     """Next-letter probabilities, from counts with a row for each context."""
     if smoothing == "replace":
-        table = np.where(counts == 0, float(pseudocount), counts)
+        table = np.where(counts == 0, pseudocount, counts)
     elif smoothing == "add" or len(counts) == 1:
-        table = counts + float(pseudocount)
+        table = counts + pseudocount
     else:
         by_first_letter = counts.reshape(4, -1, 4)
         lower = _smoothed(by_first_letter.sum(0), pseudocount, smoothing)
@@ -62,7 +63,7 @@ class MarkovChain:
     calibration: Calibration = field(default_factory=Calibration)
 
     def __post_init__(self) -> None:
-        real_number("pseudocount", self.pseudocount, 1e-100, 1e100)
+        vars(self)["pseudocount"] = real_number("pseudocount", self.pseudocount, 1e-100, 1e100)
         one_of("smoothing", self.smoothing, SMOOTHINGS)
         if self.counts.canonical:
             raise SeqgrainError("a chain needs forward counts: canonical ones have no strand")
@@ -105,7 +106,7 @@ class MarkovChain:
         A letter is scored if it and the `order` before it are all ACGTU.
         """
         bare = is_one_sequence(sequences)
-        bits, _ = self._forward.score(
+        bits, _ = self._scores(False, workers(threads)).score(
             texts_of([sequences] if bare else sequences), workers(threads)
         )
         return float(bits[0]) if bare else bits
@@ -125,23 +126,23 @@ class MarkovChain:
     def _restore(cls, kind: str, values: NDArray[Any], header: dict[str, Any]) -> MarkovChain:
         k = values.size.bit_length() // 2
         if kind != "chain" or values.shape != (4**k,) or values.dtype.kind != "u" or k < 1:
-            raise SeqgrainError("it holds no Markov chain")
-        counts = KmerCounts(k, frozen(values, np.uint64))
+            raise SeqgrainError("it holds a codon model or something else, not a Markov chain")
+        counts = KmerCounts(k, values)
         return cls(
             counts, header["pseudocount"], header["smoothing"], Calibration(**header["calibration"])
         )
 
-    @cached_property
-    def _forward(self) -> _native.KmerScores:
-        return _native.KmerScores(self.counts.k, np.log2(self.table).ravel(), False)
-
-    @cached_property
-    def _both_strands(self) -> _native.KmerScores:
-        return _native.KmerScores(self.counts.k, np.log2(self.table).ravel(), True)
+    def _scores(self, both_strands: bool, how: Workers) -> _native.KmerScores:
+        made: dict[bool, _native.KmerScores] = vars(self).setdefault("_made", {})
+        if both_strands not in made:
+            made[both_strands] = _native.KmerScores(
+                self.counts.k, np.log2(self.table).ravel(), both_strands, how
+            )
+        return made[both_strands]
 
     def _evidence(self, texts: Texts, how: Workers) -> tuple[Floats, Floats, Integers]:
         """For each read: its sequence's log-odds, its tail's, and the words scored."""
-        log_odds, words = self._both_strands.score(texts, how)
+        log_odds, words = self._scores(True, how).score(texts, how)
         return log_odds, np.zeros(len(words)), words
 
     def _calibrated(self, log_odds: Floats, words: Integers) -> Floats:
@@ -163,6 +164,7 @@ def fit_markov(
     groups: Sequence[Hashable] | None = None,
     seed: int = 0,
     threads: int | None = None,
+    progress: bool | None = None,
 ) -> MarkovChain:
     """Fits a chain to sense sequences, and calibrates it for `orient` on a held-out fifth.
 
@@ -189,12 +191,15 @@ def fit_markov(
     sequences = training_sequences(source)
     ranks = family_ranks(sequences, groups, seed, threads)
     sequences, held = with_errors(sequences, error_rate, seed), ranks % HELD_OUT == 1
-    counts, calibration = count_kmers(sequences[~held], k, threads=threads), Calibration()
+    counts, calibration = (
+        count_kmers(sequences[~held], k, threads=threads, progress=progress),
+        Calibration(),
+    )
     if held.any():
         test = sequences[held]
         rest = MarkovChain(counts, pseudocount, smoothing)
         log_odds = rest._evidence(imitation_reads(test, [0.0], seed), workers(threads))[0]
         calibration = Calibration.fit(log_odds, len(set(ranks[held].tolist())))
         del rest
-        counts += count_kmers(test, k, threads=threads)
+        counts += count_kmers(test, k, threads=threads, progress=progress)
     return MarkovChain(counts, pseudocount, smoothing, calibration)

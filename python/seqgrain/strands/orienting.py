@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from .. import _native
 from .._output import PathLike
 from .._tables import Floats, Tabular, frozen
-from .._work import workers
-from ..data.sequences import SequenceSource, Texts, texts_of
+from .._work import Progress, Workers, workers
+from ..data.alphabets import DNA
+from ..data.sequences import SequenceSource, Texts, expect_alphabet, texts_of
 from ..errors import SeqgrainError, real_number
 from . import files
 from .codon import StrandModel, bundled_model
@@ -78,14 +79,10 @@ def resolve_model(model: Model | PathLike | None) -> Model:
 
 
 def call_strands(
-    texts: Texts, model: Model, pool: bool, confidence: float, threads: int | None
+    texts: Texts, model: Model, pool: bool, confidence: float, how: Workers
 ) -> StrandCalls:
-    sequence, tail, words = model._evidence(texts, workers(threads))
-    heard = (
-        _native.pool_log_odds(texts, sequence + tail, workers(threads))
-        if pool
-        else np.zeros(len(words))
-    )
+    sequence, tail, words = model._evidence(texts, how)
+    heard = _native.pool_log_odds(texts, sequence + tail, how) if pool else np.zeros(len(words))
     log_odds = sequence + tail + heard
     bits = model._calibrated(log_odds, words)
     doubt = 1 / (1 + np.exp2(np.minimum(np.abs(bits), 1000)))
@@ -109,6 +106,7 @@ def orient(
     *,
     confidence: float = 0.9,
     threads: int | None = None,
+    progress: bool | None = None,
 ) -> StrandCalls:
     """Tells each RNA or cDNA read from its reverse complement.
 
@@ -118,4 +116,7 @@ def orient(
         confidence: A read less sure than this is undecided; 0.5 calls every read that it can.
     """
     confidence = real_number("confidence", confidence, 0.5, 1)
-    return call_strands(texts_of(reads), resolve_model(model), pool, confidence, threads)
+    texts, model = texts_of(reads), resolve_model(model)
+    expect_alphabet(texts, DNA, "orienting")
+    with Progress(progress, "orienting", "reads", len(texts)) as tell:
+        return call_strands(texts, model, pool, confidence, workers(threads, tell))

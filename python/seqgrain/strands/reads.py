@@ -8,8 +8,9 @@ import numpy as np
 
 from .. import _native
 from .._output import PathLike, writing
-from .._work import Progress
-from ..data.sequences import read_sequences, stream_sequences
+from .._work import Progress, workers
+from ..data.alphabets import DNA
+from ..data.sequences import expect_alphabet, read_sequences, stream_sequences
 from .orienting import NUMBERS, REASONS, Model, call_strands
 
 
@@ -40,7 +41,9 @@ def orient_file(
         if write_table:
             write_table("\t".join(["read", "strand", *NUMBERS, "reason\n"]).encode())
         for records in batches:
-            calls = call_strands(records, model, pool, confidence, threads)
+            if not totals:
+                expect_alphabet(records, DNA, "orienting")
+            calls = call_strands(records, model, pool, confidence, workers(threads, tell))
             write(_native.format_oriented(records, calls.strand, True, not undecided))
             if write_undecided:
                 write_undecided(_native.format_oriented(records, calls.strand, False, True))
@@ -50,5 +53,4 @@ def orient_file(
                     _native.format_calls(records, calls.strand, numbers, calls._reasons, REASONS)
                 )
             totals.update(dict(enumerate(np.bincount(calls.strand + 1).tolist(), -1)))
-            tell(len(records))
     return totals

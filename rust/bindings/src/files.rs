@@ -75,6 +75,10 @@ impl AlignmentReader {
     fn read(&self, py: Python, size: usize) -> Outcome<Blocks> {
         Ok(Blocks(py.detach(|| self.0.lock().expect("no panic with the lock").read(size))?))
     }
+
+    fn absent_species(&self) -> Vec<(String, String)> {
+        self.0.lock().expect("no panic with the lock").absent_species()
+    }
 }
 
 #[pyfunction]

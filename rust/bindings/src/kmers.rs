@@ -77,9 +77,10 @@ impl KmerScores {
         k: usize,
         values: PyReadonlyArray1<f64>,
         both_strands: bool,
+        workers: Workers,
     ) -> Outcome<Self> {
         let values = values.as_slice().map_err(PyErr::from)?;
-        Workers::default().run(py, |_| Ok(Self(kmers::Scores::new(k, values, both_strands))))
+        workers.run(py, |_| Ok(Self(kmers::Scores::new(k, values, both_strands))))
     }
 
     fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Sums<'py>> {

@@ -9,7 +9,7 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use seqgrain_core::Error;
-use seqgrain_core::pairhmm::{self, Guide};
+use seqgrain_core::pairhmm::{self, Guide, Search};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Guides>()?;
@@ -30,9 +30,12 @@ impl From<Model> for pairhmm::Model {
 #[pyclass(frozen, module = "seqgrain._native")]
 struct Guides {
     guides: Vec<Guide>,
-    /// For each guide: its pair, its letters, the letters trimmed, and whether it is reversed.
+    /// For each guide: its pair, its letters, those trimmed from each side, and whether it is reversed.
     #[pyo3(get)]
-    facts: Vec<(usize, usize, usize, bool)>,
+    facts: Vec<(usize, usize, usize, usize, bool)>,
+    /// The pairs with no shared words that are too large to search without.
+    #[pyo3(get)]
+    unsearched: usize,
 }
 
 #[pymethods]
@@ -60,11 +63,16 @@ impl Guides {
             };
             Ok((0..pairs.count).into_par_iter().map(find).collect())
         })?;
-        let mut all = Self { guides: Vec::new(), facts: Vec::new() };
+        let mut all = Self { guides: Vec::new(), facts: Vec::new(), unsearched: 0 };
         for (pair, guide) in found.into_iter().enumerate() {
-            if let Some(guide) = guide.map_err(|error| pairs.locate(error, [&sides.0, &sides.1]))? {
-                all.facts.push((pair, guide.letters(), guide.trimmed, guide.reversed));
-                all.guides.push(guide);
+            match guide.map_err(|error| pairs.locate(error, [&sides.0, &sides.1]))? {
+                Search::Found(guide) => {
+                    let [target, query] = guide.trimmed;
+                    all.facts.push((pair, guide.letters(), target, query, guide.reversed));
+                    all.guides.push(guide);
+                }
+                Search::Unrelated => {}
+                Search::TooLarge => all.unsearched += 1,
             }
         }
         Ok(all)

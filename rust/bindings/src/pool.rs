@@ -18,7 +18,11 @@ static POOLS: Mutex<Vec<(u32, usize, Arc<ThreadPool>)>> = Mutex::new(Vec::new())
 
 fn pool(_gil: Python, threads: usize) -> Result<Arc<ThreadPool>> {
     let (mut pools, process) = (POOLS.lock().expect("no panic with the lock"), std::process::id());
-    if let Some(found) = pools.iter().find(|pool| (pool.0, pool.1) == (process, threads)) {
+    // A call never queues behind another Python thread's, where Ctrl-C could not reach it.
+    let is_idle = |pool: &Arc<ThreadPool>| Arc::strong_count(pool) == 1;
+    if let Some(found) =
+        pools.iter().find(|pool| (pool.0, pool.1) == (process, threads) && is_idle(&pool.2))
+    {
         return Ok(found.2.clone());
     }
     let built = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();

@@ -1,10 +1,11 @@
 //! Sequences in one buffer.
 
+use crate::errors::Outcome;
 use crate::texts::Texts;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
-use seqgrain_core::Ragged;
+use seqgrain_core::{Error, Ragged};
 use std::borrow::Cow;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -31,6 +32,16 @@ impl From<Ragged> for Records {
     }
 }
 
+impl Records {
+    fn pick(&self, indices: impl Iterator<Item = usize> + Clone) -> Self {
+        let [letters, headers, qualities] = [&self.0.letters, &self.0.headers, &self.0.qualities]
+            .map(|all| {
+                indices.clone().filter(|_| !all.is_empty()).map(|index| all.get(index)).collect()
+            });
+        Self(seqgrain_io::Records { letters, headers, qualities, ..Default::default() })
+    }
+}
+
 type State<'py> = ([Packed<'py>; 3], String, usize);
 
 #[pymethods]
@@ -48,7 +59,19 @@ impl Records {
     }
 
     #[staticmethod]
-    fn of(texts: Texts, headers: Vec<String>) -> PyResult<Self> {
+    fn of(texts: Texts, headers: Vec<String>) -> Outcome<Self> {
+        let has_break = |text: &[u8]| {
+            text.iter().fold(false, |seen, &byte| seen | matches!(byte, b'\n' | b'\r'))
+        };
+        let broken = texts.slices()?.into_iter().position(has_break);
+        if let Some(index) =
+            broken.or_else(|| headers.iter().position(|name| has_break(name.as_bytes())))
+        {
+            Err(Error::Input(format!(
+                "record {} has a line break in its name or its letters",
+                index + 1
+            )))?;
+        }
         let (letters, headers) = (texts.slices()?.iter().collect(), headers.iter().collect());
         Ok(Self(seqgrain_io::Records { letters, headers, ..Default::default() }))
     }
@@ -72,13 +95,14 @@ impl Records {
     }
 
     fn select(&self, indices: PyReadonlyArray1<i64>) -> Self {
-        let pick = |all: &Ragged| match all.is_empty() {
-            true => Ragged::default(),
-            false => indices.as_array().iter().map(|&index| all.get(index as usize)).collect(),
-        };
-        let (letters, headers, qualities) =
-            (pick(&self.0.letters), pick(&self.0.headers), pick(&self.0.qualities));
-        Self(seqgrain_io::Records { letters, headers, qualities, ..Default::default() })
+        self.pick(indices.as_array().iter().map(|&index| index as usize))
+    }
+
+    /// Consecutive records, which still know where they came from.
+    fn slice(&self, start: usize, stop: usize) -> Self {
+        let mut part = self.pick(start..stop);
+        (part.0.source, part.0.first) = (self.0.source.clone(), self.0.first + start);
+        part
     }
 
     fn __len__(&self) -> usize {

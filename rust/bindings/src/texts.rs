@@ -1,7 +1,7 @@
 //! Python's sequences as borrowed bytes.
 
+use crate::errors::SeqgrainError;
 use crate::records::Records;
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString, PyTuple};
 
@@ -27,11 +27,14 @@ pub fn plain<'py>(item: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     if letters.is_instance_of::<PyString>() {
         return Ok(letters);
     }
-    if letters.hasattr("__bytes__")? || letters.is_instance_of::<pyo3::types::PyByteArray>() {
+    let is_seq = letters.hasattr("__bytes__")? && !letters.hasattr("__fspath__")?;
+    if is_seq || letters.is_instance_of::<pyo3::types::PyByteArray>() {
         return letters.py().get_type::<PyBytes>().call1((letters,));
     }
     let found = letters.get_type().name()?;
-    Err(PyTypeError::new_err(format!("a sequence is a str, bytes, Seq or SeqRecord, not {found}")))
+    Err(SeqgrainError::new_err(format!(
+        "a sequence is a str, bytes, Seq or SeqRecord, not {found}"
+    )))
 }
 
 /// The same tuple if it holds only `str`, else one of `str` and `bytes`.
@@ -40,7 +43,12 @@ fn plain_texts<'py>(items: Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyTuple>>
     if items.iter_borrowed().all(|item| item.is_exact_instance_of::<PyString>()) {
         return Ok(items);
     }
-    PyTuple::new(items.py(), items.iter().map(plain).collect::<PyResult<Vec<_>>>()?)
+    let numbered = |(item, number): (_, usize)| {
+        plain(item).map_err(|why| {
+            SeqgrainError::new_err(format!("record {number}: {}", why.value(items.py())))
+        })
+    };
+    PyTuple::new(items.py(), items.iter().zip(1..).map(numbered).collect::<PyResult<Vec<_>>>()?)
 }
 
 /// Both are immutable, so their bytes can be read without the GIL.

@@ -156,7 +156,7 @@ impl Scores {
                 sum += i128::from(block);
                 windows += words.len();
             });
-            monitor.check().map(|()| (sum as f64 / ONE, windows))
+            monitor.advance(1).map(|()| (sum as f64 / ONE, windows))
         };
         texts.par_iter().map_init(|| Words::new(self.k), score).collect()
     }

@@ -1,67 +1,13 @@
-//! Recognises a file of alignments and reads it in batches.
+//! Reads any file of alignments in batches.
 
 use crate::edits::Reference;
+use crate::format::Format;
 use crate::{Input, Records, SequenceReader, axt, maf, paf, sam};
 use seqgrain_core::{Alignments, Error, Result};
 use std::collections::BTreeSet;
 
 /// The word in a FASTA header that marks a file as consecutive pairs.
 pub(crate) const PAIR_MARK: &str = " pair=";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
-    Fasta,
-    Fastq,
-    Maf,
-    Axt,
-    Sam,
-    Bam,
-    Paf,
-    /// A format that the caller parses, by its usual name.
-    Other(&'static str),
-}
-
-impl Format {
-    /// Looks at the first lines, and leaves the first one that matters unread.
-    pub fn of(input: &mut Input) -> Result<Self> {
-        match input.peek(4)? {
-            [b'B', b'A', b'M', 1, ..] => return Ok(Self::Bam),
-            [0, ..] => return Err(Error::Input(format!("{}: is not a text file", input.name))),
-            _ => {}
-        }
-        while input.advance()? {
-            let line = input.line();
-            let head = String::from_utf8_lossy(&line[..line.len().min(200)]).to_uppercase();
-            let words: Vec<&str> = head.split_whitespace().collect();
-            let columns: Vec<&[u8]> = line.split(|&byte| byte == b'\t').take(12).collect();
-            let format = match (line[0], &words[..]) {
-                (b'#', ["#", "STOCKHOLM", ..]) => Self::Other("stockholm"),
-                (b'#' | b';', _) => continue,
-                (b'>', _) => Self::Fasta,
-                (b'@', _) if line.get(3) == Some(&b'\t') => Self::Sam,
-                (b'@', _) => Self::Fastq,
-                _ if columns.len() == 12 && matches!(columns[4], b"+" | b"-" | b"*") => Self::Paf,
-                _ if columns.len() >= 11 => Self::Sam,
-                (b'a' | b't', ["A" | "TRACK", ..]) => Self::Maf,
-                _ if axt::names(line).is_some() => Self::Axt,
-                _ if head.contains("CLUSTAL") || head.contains("ALIGNMENT") => {
-                    Self::Other("clustal")
-                }
-                (_, [rows, width]) if [rows, width].iter().all(|n| n.parse::<u32>().is_ok()) => {
-                    Self::Other("phylip")
-                }
-                _ => {
-                    let known =
-                        "aligned FASTA, MAF, AXT, SAM, BAM, PAF, Stockholm, Clustal or PHYLIP";
-                    return Err(input.error(format!("{} does not start {known}", input.excerpt())));
-                }
-            };
-            input.retreat();
-            return Ok(format);
-        }
-        Err(Error::Input(format!("{}: holds no alignments", input.name)))
-    }
-}
 
 #[derive(Default)]
 pub struct Options {
@@ -128,7 +74,6 @@ impl AlignmentReader {
         blocks.rows.bytes.reserve(bytes.min(1 << 24));
         while blocks.rows.bytes.len() + blocks.names.bytes.len() + 16 * blocks.rows.len() < bytes {
             if !self.read_rows(&mut blocks)? {
-                self.check_species()?;
                 break;
             }
             self.count += 1;
@@ -176,6 +121,13 @@ impl AlignmentReader {
                 } else if records.letters.len() == 1 {
                     return Err(Error::Input(format!("{}: has no partner", records.describe(0))));
                 }
+                if !options.pairs && dots_repeat_first_row(&records) {
+                    return Err(Error::Input(format!(
+                        "{}: the first row has no dots and the rest have many, so a dot may mean a gap or \
+                         \"as in the first row\"; write the letters out, and gaps as '-'",
+                        self.name
+                    )));
+                }
                 records
             }
         };
@@ -212,10 +164,19 @@ impl AlignmentReader {
         kept.len() > 1
     }
 
-    fn check_species(&self) -> Result<()> {
-        let Some(missing) = self.found.iter().position(|found| !found) else { return Ok(()) };
-        let (wanted, met) =
-            (&self.options.species[missing], Vec::from_iter(self.met.clone()).join(", "));
-        Err(Error::Input(format!("{}: has no rows of {wanted:?}; it has {met}", self.name)))
+    /// Each wanted species not met so far, with a message that says so.
+    pub fn absent_species(&self) -> Vec<(String, String)> {
+        let met = Vec::from_iter(self.met.clone()).join(", ");
+        let absent = self.options.species.iter().zip(&self.found).filter(|(_, found)| !**found);
+        let describe = |wanted| format!("{}: has no rows of {wanted:?}; it has {met}", self.name);
+        absent.map(|(wanted, _)| (wanted.clone(), describe(wanted))).collect()
     }
+}
+
+/// Whether dots stand for the first row's letters, as some editors write them, and not for gaps.
+fn dots_repeat_first_row(records: &Records) -> bool {
+    let dots = |text: &[u8]| memchr::memchr_iter(b'.', text).count();
+    let (first, rest) =
+        records.letters.bytes.split_at(records.letters.ends.first().map_or(0, |end| *end));
+    rest.len() >= 20 && dots(first) == 0 && 5 * dots(rest) > 2 * rest.len()
 }

@@ -4,6 +4,7 @@ mod aligned;
 mod axt;
 mod edits;
 mod fastx;
+mod format;
 mod input;
 mod maf;
 mod paf;
@@ -14,7 +15,7 @@ pub mod write;
 #[cfg(test)]
 mod tests;
 
-pub use aligned::{AlignmentReader, Format, Options};
+pub use aligned::{AlignmentReader, Options};
 pub use fastx::SequenceReader;
 pub use input::Input;
 pub use records::Records;

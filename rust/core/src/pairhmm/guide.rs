@@ -11,9 +11,16 @@ use std::ops::Range;
 const FLANK: usize = 64;
 /// Nucleotide pairs with more cells than this are located by seeds first.
 const SEED_ABOVE_CELLS: usize = 4_000_000;
-/// Without seeds, pairs with more cells than this are not searched: a read against a genome,
-/// and any other pair.
-const MAX_SEARCH_CELLS: [usize; 2] = [20_000_000, 2_000_000_000];
+/// Without seeds, pairs with more cells than this are not searched.
+const MAX_SEARCH_CELLS: usize = 2_000_000_000;
+/// A long read without seeds is sought by this many letters first, since most are unrelated.
+const PROBE_LETTERS: usize = 1000;
+
+pub enum Search {
+    Found(Guide),
+    Unrelated,
+    TooLarge,
+}
 
 pub struct Guide {
     pub(super) target: Vec<u8>,
@@ -21,7 +28,7 @@ pub struct Guide {
     /// For each row from 0, the first and last column on the path.
     path: Vec<[u32; 2]>,
     /// The letters of the two sequences that were cut off as overhang.
-    pub trimmed: usize,
+    pub trimmed: [usize; 2],
     pub reversed: bool,
 }
 
@@ -52,7 +59,7 @@ impl Guide {
                 }
             }
         }
-        let trimmed = texts[0].len() + texts[1].len() - target.len() - query.len();
+        let trimmed = [texts[0].len() - target.len(), texts[1].len() - query.len()];
         Self { target, query, path, trimmed, reversed: false }
     }
 
@@ -64,7 +71,7 @@ impl Guide {
         scoring: &Scoring,
         nucleotides: bool,
         monitor: &Monitor,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Search> {
         for (index, text) in texts.into_iter().enumerate() {
             if scoring.alphabet.encode(text, &mut Vec::new()) == UNKNOWN {
                 return Err(Error::Record { index, message: scoring.alphabet.complaint(text) });
@@ -79,7 +86,7 @@ impl Guide {
         });
         let strand = |reversed: bool| [if reversed { &flipped[..] } else { target }, query];
         let finish = |hit: &Hit, reversed| {
-            Some(Self { reversed, ..Self::along(hit, strand(reversed), scoring) })
+            Search::Found(Self { reversed, ..Self::along(hit, strand(reversed), scoring) })
         };
         if nucleotides && cells > SEED_ABOVE_CELLS {
             let overlaps = [false, true].map(|r| Some((seeds::overlap(strand(r)[0], query)?, r)));
@@ -90,12 +97,24 @@ impl Guide {
                 return Ok(finish(&hit, reversed));
             }
         }
-        let alike = target.len().max(query.len()) < 2 * target.len().min(query.len());
-        if cells == 0 || cells > MAX_SEARCH_CELLS[usize::from(alike || !nucleotides)] {
-            return Ok(None);
+        let (significant, local) =
+            ((cells as f64).log2() + 8.0, Aligner::new(scoring, Mode::LOCAL));
+        let is_read = nucleotides && query.len() > PROBE_LETTERS && target.len() > 2 * query.len();
+        if is_read && target.len() * PROBE_LETTERS <= MAX_SEARCH_CELLS {
+            let piece = &query[(query.len() - PROBE_LETTERS) / 2..][..PROBE_LETTERS];
+            let score = |target| {
+                Ok::<_, Error>(
+                    Aligner { traceback: false, ..local }.align(target, piece, monitor)?.score,
+                )
+            };
+            if score(target)? < significant && score(&flipped)? < significant {
+                return Ok(Search::Unrelated);
+            }
+        }
+        if cells == 0 || cells > MAX_SEARCH_CELLS {
+            return Ok(if cells == 0 { Search::Unrelated } else { Search::TooLarge });
         }
         // Most pairs are related from end to end, and there a global alignment is much faster.
-        let significant = (cells as f64).log2() + 8.0;
         if target.len().abs_diff(query.len()) <= FLANK + target.len() / 8 {
             let hit = Aligner::new(scoring, Mode::GLOBAL).align(target, query, monitor)?;
             if hit.score > significant && scoring.real(worst_stretch(&hit, texts, scoring)) > -30.0
@@ -103,7 +122,6 @@ impl Guide {
                 return Ok(finish(&hit, false));
             }
         }
-        let local = Aligner::new(scoring, Mode::LOCAL);
         let forward = local.align(target, query, monitor)?;
         if nucleotides && forward.score < significant {
             let backward = local.align(&flipped, query, monitor)?;

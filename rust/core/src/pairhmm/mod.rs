@@ -11,5 +11,5 @@ mod tests;
 
 pub use decode::{Decoded, decode};
 pub use expect::{Expectation, expect};
-pub use guide::Guide;
+pub use guide::{Guide, Search};
 pub use lattice::Model;

@@ -218,10 +218,11 @@ impl CodonModel {
     }
 
     /// Applies `read` to the likelihoods of each text's two strands and its number of words.
+    /// `reports` says whether the texts count as progress.
     pub(super) fn map<T: Send>(
         &self,
         texts: &[&[u8]],
-        monitor: &Monitor,
+        (monitor, reports): (&Monitor, bool),
         read: impl Fn([Likelihood; 2], usize) -> T + Sync,
     ) -> Result<Vec<T>> {
         let buffers = || (Words::new(WORD), Vec::new(), Vec::new());
@@ -231,14 +232,14 @@ impl CodonModel {
                 flip(words, flipped);
                 self.likelihoods(simd, [words, flipped])
             });
-            monitor.check().map(|()| read(both, words.len()))
+            monitor.advance(usize::from(reports)).map(|()| read(both, words.len()))
         });
         each.collect()
     }
 
     /// Each text's log-odds of being sense, in bits, and the number of words scored.
     pub fn score(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<(f64, usize)>> {
-        self.map(texts, monitor, |[sense, antisense], words| {
+        self.map(texts, (monitor, true), |[sense, antisense], words| {
             ((sense.log - antisense.log) / LN_2, words)
         })
     }

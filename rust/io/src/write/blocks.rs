@@ -26,10 +26,14 @@ pub(super) fn put_fasta_row(text: &mut Vec<u8>, name: &[u8], pair: Option<usize>
 pub fn blocks(all: &Alignments, range: Range<usize>, format: BlockFormat) -> Vec<u8> {
     let (mut text, mut name) = (Vec::new(), Vec::new());
     for block in range {
+        // MAF has no way to write an empty row.
+        if matches!(format, BlockFormat::Maf) && all.width(block) == 0 {
+            continue;
+        }
         let rows = all.block(block);
         for (place, row) in rows.clone().enumerate() {
             name.clear();
-            match all.names.is_empty() {
+            match all.names.is_empty() || all.names.get(row).is_empty() {
                 true => {
                     put!(&mut name, "{}.{}", if place == 0 { "target" } else { "query" }, block + 1)
                 }

@@ -4,7 +4,8 @@ use super::blocks::put_fasta_row;
 use super::{put, put_cell};
 use crate::Records;
 use rayon::prelude::*;
-use seqgrain_core::align::{Hit, cigar};
+use seqgrain_core::align::Hit;
+use seqgrain_core::align::cigar::{self, Op};
 
 #[derive(Clone, Copy)]
 pub enum HitFormat {
@@ -41,11 +42,30 @@ pub fn hits(all: &[Hit], sides: [&Records; 2], format: HitFormat) -> Vec<u8> {
     chunks.collect::<Vec<_>>().concat()
 }
 
+/// The long form of minimap2's tag, which spells out both rows.
+fn put_cs(text: &mut Vec<u8>, cigar: &str, aligned: [&[u8]; 2]) {
+    let ([target, query], mut start) = (cigar::rows(cigar, aligned), 0);
+    for (length, op) in cigar::runs(cigar) {
+        let [target, query] = [&target, &query].map(|row| row[start..start + length].iter());
+        let lower = u8::to_ascii_lowercase;
+        match op {
+            Op::Match => text.extend(b"=".iter().chain(target)),
+            Op::Mismatch => {
+                text.extend(target.zip(query).flat_map(|(a, b)| [b'*', lower(a), lower(b)]))
+            }
+            Op::Insertion => text.extend(b"+".iter().chain(query).map(lower)),
+            Op::Deletion => text.extend(b"-".iter().chain(target).map(lower)),
+        }
+        start += length;
+    }
+}
+
 fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format: HitFormat) {
     let Hit { score, optimal, target, query, matches, columns, cigar } = hit;
     let names = sides
         .map(|(records, at)| if records.name(at).is_empty() { b"*" } else { records.name(at) });
     let letters = sides.map(|(records, at)| records.letters.get(at));
+    let aligned = [&letters[0][target.start as usize..], &letters[1][query.start as usize..]];
     let put_tags = |text: &mut Vec<u8>| {
         put!(text, "\tNM:i:{}\tAS:i:{}", columns - matches, score.round() as i32);
         put!(text, "\tZS:f:{score}\tZO:i:{}", u8::from(*optimal));
@@ -77,7 +97,8 @@ fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format:
                 target.end
             );
             put_tags(text);
-            put!(text, "\tcg:Z:{cigar}");
+            put!(text, "\tcg:Z:{cigar}\tcs:Z:");
+            put_cs(text, cigar, aligned);
         }
         HitFormat::Sam => {
             text.extend_from_slice(names[1]);
@@ -107,8 +128,7 @@ fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format:
         }
         HitFormat::Fasta => {
             let pair = sides.iter().map(|(records, at)| records.first + at).max();
-            let aligned =
-                [&letters[0][target.start as usize..], &letters[1][query.start as usize..]];
+
             for (name, row) in names.into_iter().zip(cigar::rows(cigar, aligned)) {
                 put_fasta_row(text, name, pair, &row);
             }
