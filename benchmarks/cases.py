@@ -6,6 +6,7 @@ measurement of memory has a process to itself.
 
 import math
 import sys
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -179,6 +180,9 @@ CASES: dict[str, tuple[Callable[[int], Sides], int]] = {
         20_000_000,
     ),
 }
+
+# The strand models are trained on random letters here, which they rightly complain of.
+warnings.simplefilter("ignore", sg.SeqgrainWarning)
 
 if __name__ == "__main__":
     job = CASES[sys.argv[1]][0](int(sys.argv[2]))[int(sys.argv[3])]

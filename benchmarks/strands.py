@@ -137,7 +137,7 @@ def orienting() -> None:
 
 
 def memory() -> None:
-    sg.fit_markov(fasta(1)).save(SCRATCH / "chain.npz")
+    sg.fit_markov(data("transcripts/worm.train.fa.gz")).save(SCRATCH / "chain.npz")
     for command in ["kmers"], ["orient", "-m", "chain.npz"], ["orient"]:
         small, large = (
             peak_megabytes(*SEQGRAIN, *command, fasta(size), "-o", "out") for size in (100, 1000)

@@ -65,9 +65,13 @@ pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<
         for (read, [opinions, weights, net]) in votes.into_iter().enumerate() {
             let worth = if net.abs() >= FEWEST_SHARED { NEIGHBOURS_WORTH } else { 0.0 };
             let (own, opinion) = (log_odds[read], opinions / weights.max(1.0));
-            // Neighbours that agree, but are less sure, take nothing away.
-            let weaker = opinion * own >= 0.0 && opinion.abs() < own.abs();
-            beliefs[read] = if weaker { own } else { (own + worth * opinion) / (1.0 + worth) };
+            // Neighbours that are less sure than a read never overrule it, and if they agree
+            // they take nothing away.
+            beliefs[read] = match opinion.abs() < own.abs() {
+                true if opinion * own < 0.0 => own + opinion * worth / (1.0 + worth),
+                true => own,
+                false => (own + worth * opinion) / (1.0 + worth),
+            };
         }
     }
     Ok(beliefs.iter().zip(log_odds).map(|(belief, own)| belief - own).collect())
