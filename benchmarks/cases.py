@@ -187,4 +187,4 @@ warnings.simplefilter("ignore", sg.SeqgrainWarning)
 if __name__ == "__main__":
     job = CASES[sys.argv[1]][0](int(sys.argv[2]))[int(sys.argv[3])]
     first = seconds(job, 1) if job else math.nan
-    print(min(first, seconds(job, 2)) if job and first < 1 else first)
+    print(min(first, seconds(job, 2 if first < 1 else 1)) if job and first < 10 else first)

@@ -1,5 +1,6 @@
 """Every function and command at three sizes on all cores, and how soon Ctrl-C stops a call."""
 
+import importlib
 import math
 import os
 import signal
@@ -39,6 +40,8 @@ def sizes() -> None:
 
 
 def interrupts() -> None:
+    # Python 3.11 turns an interrupt inside this import into another error.
+    importlib.import_module("seqgrain.reports.plots")
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     for name, (prepare, large) in CASES.items():
         if name.startswith("seqgrain"):

@@ -56,6 +56,7 @@ impl Blocks {
     #[staticmethod]
     fn join(parts: Vec<Bound<Self>>) -> Self {
         let mut all = Alignments::default();
+        all.rows.bytes.reserve(parts.iter().map(|part| part.get().letters()).sum());
         parts.iter().for_each(|part| all.append(&part.get().0));
         if all.names.len() != all.rows.len() {
             all.names = Default::default();

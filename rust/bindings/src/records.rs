@@ -36,7 +36,11 @@ impl Records {
     fn pick(&self, indices: impl Iterator<Item = usize> + Clone) -> Self {
         let [letters, headers, qualities] = [&self.0.letters, &self.0.headers, &self.0.qualities]
             .map(|all| {
-                indices.clone().filter(|_| !all.is_empty()).map(|index| all.get(index)).collect()
+                let items = indices.clone().filter(|_| !all.is_empty()).map(|index| all.get(index));
+                let mut picked = Ragged::default();
+                picked.bytes.reserve(items.clone().map(<[u8]>::len).sum());
+                items.for_each(|item| picked.push(item));
+                picked
             });
         Self(seqgrain_io::Records { letters, headers, qualities, ..Default::default() })
     }
@@ -80,6 +84,10 @@ impl Records {
     #[staticmethod]
     fn join(parts: Vec<Bound<Self>>) -> Self {
         let mut all = seqgrain_io::Records::default();
+        all.letters.bytes.reserve(parts.iter().map(|part| part.get().letters()).sum());
+        all.qualities
+            .bytes
+            .reserve(parts.iter().map(|part| part.get().0.qualities.bytes.len()).sum());
         parts.iter().for_each(|part| all.append(&part.get().0));
         for extra in [&mut all.headers, &mut all.qualities] {
             if extra.len() != all.letters.len() {

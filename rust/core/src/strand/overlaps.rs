@@ -11,7 +11,7 @@ const SAMPLING: u32 = 4;
 const FEWEST_SHARED: f64 = 3.0;
 const ROUNDS: usize = 3;
 /// Overlapping reads repeat each other's evidence, so it is averaged, never summed. Together
-/// they weigh this many times the read itself.
+/// they weigh at most this many times the read itself.
 const NEIGHBOURS_WORTH: f64 = 3.0;
 
 /// What the reads that overlap each read add to its `log_odds`.
@@ -21,7 +21,8 @@ const NEIGHBOURS_WORTH: f64 = 3.0;
 /// linear in the letters, however deep one gene is.
 pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<f64>> {
     // The canonical word, then the read, then whether the read has it reversed.
-    let mut entries: Vec<u64> = Vec::new();
+    let letters: usize = texts.iter().map(|text| text.len()).sum();
+    let mut entries: Vec<u64> = Vec::with_capacity(letters / (SAMPLING as usize - 1));
     let mut words = Words::new(WORD);
     for (read, text) in texts.iter().enumerate() {
         words.scan(text, |_, words| {
@@ -44,8 +45,9 @@ pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<
 
     let mut beliefs = log_odds.to_vec();
     for _ in 0..ROUNDS {
-        // For each read: the sum of its words' opinions, of their weights and of their signs.
-        let mut votes = vec![[0.0; 3]; texts.len()];
+        // For each read: the sum of its words' opinions, of their weights and of their signs,
+        // and their number.
+        let mut votes = vec![[0.0; 4]; texts.len()];
         for holders in entries.chunk_by(|a, b| a >> 34 == b >> 34).filter(|all| all.len() > 1) {
             let (mut sum, mut weight) = (0.0, 0.0);
             for (read, sign) in holders.iter().map(decode) {
@@ -56,22 +58,21 @@ pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<
             for (read, sign) in holders.iter().map(decode) {
                 let own = beliefs[read];
                 let opinion = (sign * sum - own * own.abs()) / (weight - own.abs() + 1e-6);
-                let [opinions, weights, net] = &mut votes[read];
+                let [opinions, weights, net, words] = &mut votes[read];
+                *words += 1.0;
                 (*opinions, *weights, *net) =
                     (*opinions + depth * opinion, *weights + depth, *net + opinion.signum());
             }
             monitor.check()?;
         }
-        for (read, [opinions, weights, net]) in votes.into_iter().enumerate() {
+        for (read, [opinions, weights, net, words]) in votes.into_iter().enumerate() {
             let worth = if net.abs() >= FEWEST_SHARED { NEIGHBOURS_WORTH } else { 0.0 };
             let (own, opinion) = (log_odds[read], opinions / weights.max(1.0));
-            // Neighbours that are less sure than a read never overrule it, and if they agree
-            // they take nothing away.
-            beliefs[read] = match opinion.abs() < own.abs() {
-                true if opinion * own < 0.0 => own + opinion * worth / (1.0 + worth),
-                true => own,
-                false => (own + worth * opinion) / (1.0 + worth),
-            };
+            // Each neighbour counts as one read, up to their limit. Those that agree, but are
+            // less sure, take nothing away.
+            let worth = worth.min(weights / words.max(1.0));
+            let weaker = opinion * own >= 0.0 && opinion.abs() < own.abs();
+            beliefs[read] = if weaker { own } else { (own + worth * opinion) / (1.0 + worth) };
         }
     }
     Ok(beliefs.iter().zip(log_odds).map(|(belief, own)| belief - own).collect())
