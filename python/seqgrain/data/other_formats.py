@@ -27,7 +27,8 @@ def parse(name: str, format: str, text: str) -> list[_native.Records]:
     if format == "stockholm" and lines[-1] != "//":
         raise SeqgrainError(f"{name}: Stockholm must end with '//'; is the file cut off?")
 
-    readings, complaints = {}, []
+    readings: dict[tuple[tuple[str, ...], ...], list[list[str]]] = {}
+    complaints = []
     for dialect in _DIALECTS.get(format, (format,)):
         # Relaxed names would also take the first letters of a continued line for a name.
         if readings and dialect == "phylip-relaxed":
