@@ -127,7 +127,8 @@ def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
         crossed, merged, error = _losses(matrix, *rounding(scale), scale)
         return crossed, merged, round(error / size, 9)
 
-    scale = float(min([*as_it_is, *whole, *np.geomspace(low, high, 400)], key=badness))
+    scales = [*as_it_is, *whole, *np.geomspace(low, high, 400)]
+    scale = float(scales[0] if not any(badness(scales[0])) else min(scales, key=badness))
     return scale, Scores(
         matrix.alphabet, np.round(matrix.scores * scale, tool.decimals) + 0.0, *rounding(scale)[1:]
     )
