@@ -57,8 +57,8 @@ def reference_scores(units, criterion, background, overdispersion, folds=5):
         if criterion == "cv":
             score = 0
             for test in (units[fold::folds].sum(0) for fold in range(folds)):
-                train = table - test + 0.5
-                odds = np.bincount(code, six(train)) / (train.sum() * np.bincount(code, chances))
+                train = np.bincount(code, six(table - test) + 0.5)
+                odds = train / ((columns - test.sum() + 3.5) * np.bincount(code, chances))
                 score += (np.bincount(code, six(test)) * np.log2(odds)).sum()
         scores["".join(map(str, code))] = score
     return scores

@@ -21,6 +21,11 @@ def frozen(values: Any, dtype: Any = np.float64) -> NDArray[Any]:
     return view
 
 
+def counted(number: float, noun: str, ending: str = "s") -> str:
+    """As in "1 pair" and "2,000 pairs"."""
+    return f"{number:,.0f} {noun}{ending * (round(number) != 1)}"
+
+
 def show(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else ""

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._tables import Floats, Integers, Tabular, frozen
+from .._tables import Floats, Integers, Tabular, counted, frozen
 from ..data.aligned import AlignedPairs
-from ..data.sequences import Texts, text_at
+from ..data.sequences import Texts, names_of, text_at
 from ..errors import SeqgrainError
 
 _SPANS = "target_start", "target_end", "query_start", "query_end"
@@ -152,7 +152,7 @@ class Alignments(Sequence[Alignment], Tabular):
         return Alignment(self._hits.hit(at), target, query, self._traced)
 
     def __repr__(self) -> str:
-        return f"<Alignments: {len(self):,} pairs, {self.optimal.sum():,} proven optimal>"
+        return f"<Alignments: {counted(len(self), 'pair')}, {self.optimal.sum():,} proven optimal>"
 
     @cached_property
     def scores(self) -> Floats:
@@ -186,7 +186,12 @@ class Alignments(Sequence[Alignment], Tabular):
         return AlignedPairs.from_rows(hit.rows for hit in self)
 
     def to_dict(self) -> dict[str, Any]:
-        columns: dict[str, Any] = {"score": self.scores, "optimal": self.optimal}
+        """The columns of `seqgrain align`, with names where the sequences have them."""
+        columns: dict[str, Any] = {}
+        for title, side in zip(("target", "query"), self._sides, strict=True):
+            if names := names_of(side):
+                columns[title] = names
+        columns |= {"score": self.scores, "optimal": self.optimal}
         if self._traced:
             columns |= dict(zip(_SPANS, self.coordinates.T, strict=True))
             columns |= {"identity": self.identities, "cigar": self.cigars}

@@ -56,6 +56,7 @@ def align(
 ) -> None:
     """Align record n of TARGETS with record n of QUERIES."""
     from .._output import plain_suffix
+    from .._tables import counted
     from ..aligning.files import align_files
     from ..aligning.optimal import end_bits
 
@@ -72,7 +73,7 @@ def align(
         **keywords,
     )
     proof = f"{unproven:,} not proven optimal in this band" if unproven else "proven optimal"
-    say(f"Aligned {pairs:,} pair{'s' * (pairs != 1)} with {sg.simd_level()}; {proof}.")
+    say(f"Aligned {counted(pairs, 'pair')} with {sg.simd_level()}; {proof}.")
 
 
 COMMANDS = (align,)

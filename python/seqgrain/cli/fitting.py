@@ -85,6 +85,8 @@ def _run(
         optional_module("matplotlib", "--report", "matplotlib")
     if format != "seqgrain" and not output:
         raise click.UsageError("--format needs -o, to say where the matrix goes")
+    if keywords["folds"] != 5 and keywords["criterion"] != "cv":
+        raise click.UsageError("--folds needs --criterion cv")
     found = work(**keywords)
     text = json.dumps(summary.record(found), indent=2) if as_json else summary.text(found)
     if output:

@@ -99,6 +99,7 @@ def fit_strands(
 @options.running
 def orient(reads: Path, output: Path, model: Path | None, **keywords: Any) -> None:
     """Turn RNA or cDNA READS, FASTA or FASTQ, to the sense strand."""
+    from .._tables import counted
     from ..strands.orienting import resolve_model
     from ..strands.reads import orient_file
 
@@ -106,7 +107,7 @@ def orient(reads: Path, output: Path, model: Path | None, **keywords: Any) -> No
     totals = orient_file(reads, output, resolve_model(model), **keywords)
     place = f"written to {keywords['undecided']}" if keywords["undecided"] else "left as they were"
     say(
-        f"{totals.total():,} reads: {totals[1]:,} sense, {totals[-1]:,} flipped, "
+        f"{counted(totals.total(), 'read')}: {totals[1]:,} sense, {totals[-1]:,} flipped, "
         f"{totals[0]:,} undecided and {place}."
     )
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import _native
 from .._output import PathLike, plain_suffix, writing
-from .._tables import NOTEBOOK_ROWS, Tabular, as_html
+from .._tables import NOTEBOOK_ROWS, Tabular, as_html, counted
 from ..errors import SeqgrainError, one_of
 from . import other_formats
 from .sequences import Sequences, SequenceSource, read_sequences, selected
@@ -59,7 +59,8 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular):
         return isinstance(other, AlignedPairs) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        return f"<AlignedPairs: {len(self):,} alignments, {self._blocks.depths().sum():,} rows>"
+        rows = self._blocks.depths().sum()
+        return f"<AlignedPairs: {counted(len(self), 'alignment')}, {rows:,} rows>"
 
     @cached_property
     def names(self) -> list[tuple[str, ...]]:

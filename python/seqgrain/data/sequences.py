@@ -167,6 +167,11 @@ def text_at(texts: Texts, index: int) -> str | bytes:
     return texts[index] if isinstance(texts, tuple) else texts.text(index)
 
 
+def names_of(texts: Texts) -> list[str]:
+    """Empty for sequences without headers."""
+    return [] if isinstance(texts, tuple) else texts.names()
+
+
 def guess_alphabet(*sides: Texts) -> str:
     """From the start of the first sequences."""
     texts = (text_at(side, index)[:2000] for side in sides for index in range(min(len(side), 20)))

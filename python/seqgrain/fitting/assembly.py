@@ -9,7 +9,7 @@ import numpy as np
 
 from .._tables import Floats, Integers, frozen
 from ..data.alphabets import PROTEIN
-from ..errors import real_number
+from ..errors import SeqgrainError, real_number
 from ..matrices.matrix import ScoringMatrix
 from . import shrinkage
 from .counts import SubstitutionCounts
@@ -67,6 +67,8 @@ def assemble(
             else real_number("shrink", shrink, 0, 1)
         )
         scores, gaps = shrinkage.blend(scores, weight), shrinkage.blend_gaps(gaps, weight)
+    elif shrink:
+        raise SeqgrainError("shrink blends in BLOSUM62, so it applies only to proteins")
     return MatrixFit(
         partition=cells.partition(labels),
         matrix=ScoringMatrix(

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from .. import _native
 from .._output import PathLike
@@ -23,7 +20,7 @@ from ..data.aligned import (
 )
 from ..data.sources import describe_source, paths_in
 from ..errors import SeqgrainError
-from .counts import SubstitutionCounts, Tally
+from .counts import SubstitutionCounts
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -46,7 +43,7 @@ def _count_batches(
             letters = letters or alphabets.guess(blocks.sample(SAMPLE_BYTES))
             done = total.alignments if total else 0
             tallies = _native.count_blocks(
-                blocks, alphabets.spellings(letters), place, done, workers(threads)
+                blocks, alphabets.spellings(letters), None, place, done, workers(threads)
             )
             counts = SubstitutionCounts._from_native(letters, tallies)
             total = total + counts if total else counts
@@ -87,46 +84,42 @@ def count_substitutions(
     """
     if unknown := set(options) - set(ReadOptions.__annotations__):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    letters, paths = alphabets.resolve(alphabet) if alphabet else None, paths_in(source)
-    parts: list[Any] = (
-        paths if paths and groups is None else [read_alignments(source, **options)._blocks]
-    )
+    letters = alphabets.resolve(alphabet) if alphabet else None
     if groups is not None:
-        letters = letters or alphabets.guess(parts[0].sample(SAMPLE_BYTES))
-        parts = [parts[0].select(members) for members in _members(groups, len(parts[0]))]
+        return _count_groups(read_alignments(source, **options)._blocks, groups, letters, threads)
+    parts: list[Any] = paths_in(source) or [read_alignments(source, **options)._blocks]
     work = partial(
         _count_part, options=options, letters=letters, threads=threads, progress=progress
     )
-    total, absent, merged = None, [], []
+    total, absent = None, []
     for part, (counts, lacking) in zip(parts, spread(executor, work, parts), strict=True):
         absent += lacking
-        if counts and groups is not None:
-            merged.append(counts._totals)
-            total = counts
-        elif counts and total and counts.alphabet != total.alphabet:
+        if counts and total and counts.alphabet != total.alphabet:
             raise SeqgrainError(
                 f"{part}: has the letters {counts.alphabet}, but the files before it "
                 f"have {total.alphabet}"
             )
-        elif counts:
+        if counts:
             total = total + counts if total else counts
     check_species(absent)
     if total is None:
         raise SeqgrainError(f"{describe_source(source)}no usable columns: there are no alignments")
-    return (
-        total
-        if groups is None
-        else replace(total, _by_alignment=Tally.of(np.array(merged)), _grouped=True)
-    )
+    return total
 
 
-def _members(groups: Sequence[Hashable], alignments: int) -> list[list[int]]:
-    if len(groups) != alignments:
-        raise SeqgrainError(f"{len(groups)} group labels for {alignments} alignments")
+def _count_groups(
+    blocks: _native.Blocks, groups: Sequence[Hashable], letters: str | None, threads: int | None
+) -> SubstitutionCounts:
+    if len(groups) != len(blocks):
+        raise SeqgrainError(f"{len(groups)} group labels for {len(blocks)} alignments")
     members: dict[Hashable, list[int]] = {}
     for index, label in enumerate(groups):
         members.setdefault(label, []).append(index)
-    return list(members.values())
+    letters = letters or alphabets.guess(blocks.sample(SAMPLE_BYTES))
+    tallies = _native.count_blocks(
+        blocks, alphabets.spellings(letters), list(members.values()), "", 0, workers(threads)
+    )
+    return SubstitutionCounts._from_native(letters, tallies, grouped=True)
 
 
 def usable_counts(source: Any, **options: Any) -> SubstitutionCounts:
@@ -156,7 +149,7 @@ def usable_counts(source: Any, **options: Any) -> SubstitutionCounts:
     ):
         raise SeqgrainError(
             f"{place}the sequences look unaligned: no gaps, and {identity:.0%} identity "
-            "where chance "
-            f"gives {chance:.0%}. `seqgrain train` (train_matrix) learns from unaligned sequences"
+            f"where chance gives {chance:.0%}. `seqgrain train` (train_matrix) learns from "
+            "unaligned sequences"
         )
     return counts

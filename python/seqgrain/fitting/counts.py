@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._tables import Floats, Tabular, frozen, square
+from .._tables import Floats, Tabular, counted, frozen, square
 from ..data import alphabets
 from ..errors import SeqgrainError
 
@@ -24,12 +24,6 @@ class Tally:
 
     units: int
     bins: Floats
-
-    @classmethod
-    def of(cls, units: Floats) -> Tally:
-        bins = np.zeros((min(len(units), _native.BINS), units.shape[1]))
-        np.add.at(bins, np.arange(len(units)) % _native.BINS, units)
-        return cls(len(units), bins)
 
     def __add__(self, other: Tally) -> Tally:
         units = self.units + other.units
@@ -83,10 +77,12 @@ class SubstitutionCounts(Tabular):
     _grouped: bool = False
 
     @classmethod
-    def _from_native(cls, letters: str, tallies: list[tuple[int, Floats]]) -> SubstitutionCounts:
+    def _from_native(
+        cls, letters: str, tallies: list[tuple[int, Floats]], grouped: bool = False
+    ) -> SubstitutionCounts:
         width = len(letters) ** 2 + len(_EXTRAS)
         first, second = (Tally(units, bins.reshape(-1, width)) for units, bins in tallies)
-        return cls(letters, first, second)
+        return cls(letters, first, second, grouped)
 
     @classmethod
     def from_table(cls, table: Any, alphabet: str = "dna") -> SubstitutionCounts:
@@ -123,9 +119,9 @@ class SubstitutionCounts(Tabular):
         return f"<SubstitutionCounts: {self.describe()}>"
 
     def describe(self) -> str:
-        kind = ("group" if self._grouped else "alignment") + "s" * (self.alignments != 1)
+        units = counted(self.alignments, "group" if self._grouped else "alignment")
         return (
-            f"{self.columns:,.0f} columns from {self.alignments:,} {kind}; skipped "
+            f"{counted(self.columns, 'column')} from {units}; skipped "
             f"{self.gap_columns:,.0f} with a gap and {self.ambiguous_columns:,.0f} with an "
             "ambiguous letter"
         )

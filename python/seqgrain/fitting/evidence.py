@@ -130,7 +130,7 @@ def cross_validate(
     `fit(observed, expected)` gives a row of the cells' odds for each model.
     """
     units, chances = cells.sum(counts.unit_tables), evidence.expected[0] / evidence.columns[0]
-    total = units.sum(0) + cells.sum(np.full(cells.index.shape, PSEUDOCOUNT))
+    total = units.sum(0) + PSEUDOCOUNT
     scores = []
     for fold in range(min(folds, len(units))):
         test = units[fold::folds].sum(0)

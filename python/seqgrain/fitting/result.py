@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._output import PathLike
-from .._tables import Floats, Tabular
+from .._tables import Floats, Tabular, counted
 from ..data.process import Process
 from ..matrices.boundaries import chains, margins
 from ..matrices.matrix import ScoringMatrix
@@ -64,11 +64,11 @@ class Training:
 
     def __str__(self) -> str:
         return (
-            f"{'converged' if self.converged else 'did NOT converge'} in {self.iterations} "
-            "iterations; "
-            f"left out {len(self.unrelated):,} of {self.pairs:,} pairs as unrelated and "
-            f"{self.overhang:,} overhanging letters; {self.reversed:,} pairs matched on "
-            "opposite strands"
+            f"{'converged' if self.converged else 'did NOT converge'} in "
+            f"{counted(self.iterations, 'iteration')}; left out {len(self.unrelated):,} of "
+            f"{counted(self.pairs, 'pair')} as unrelated and "
+            f"{counted(self.overhang, 'overhanging letter')}; "
+            f"{counted(self.reversed, 'pair')} matched on opposite strands"
         )
 
 
@@ -220,7 +220,7 @@ class MatrixFit(Tabular):
         )
         tied = f", tied with {len(self.ties) - 1} more" if self.ties else ""
         return (
-            f"<MatrixFit: {len(self.partition)} classes ({code}{tied}) from "
+            f"<MatrixFit: {counted(len(self.partition), 'class', 'es')} ({code}{tied}) from "
             f"{self.columns:,.0f} columns>"
         )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._tables import Floats
+from .._tables import Floats, counted
 from ..data.alphabets import DNA, PROTEIN
 from ..errors import SeqgrainError, one_of
 from .boundaries import margins
@@ -60,7 +60,8 @@ class Export:
     def loss(self) -> str:
         return (
             f"scaled by {self.scale:.6g}; rounding moved a score by at most {self.max_error:.3g}, "
-            f"merged {self.merged} scores and crossed {self.crossed} substitution-gap boundaries"
+            f"merged {counted(self.merged, 'score')} and changed "
+            f"{counted(self.crossed, 'choice')} between substitutions and gaps"
         )
 
     def __repr__(self) -> str:

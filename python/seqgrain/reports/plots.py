@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._tables import counted
 from ..errors import optional_module
 
 optional_module("matplotlib", "plotting", "matplotlib")
@@ -105,7 +106,7 @@ def _ranking(axes: Axes, fit: MatrixFit) -> None:
         if row.name != row.partition.code
         else row.name
         if len(row.name) <= 12
-        else f"{row.parameters} classes"
+        else counted(row.parameters, "class", "es")
         for row in shown
     ]
     behind, places = [row.behind for row in shown], range(len(shown))

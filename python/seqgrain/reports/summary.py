@@ -5,7 +5,7 @@ from dataclasses import asdict
 from html import escape
 from typing import Any
 
-from .._tables import Columns, as_html, as_text, square
+from .._tables import Columns, as_html, as_text, counted, square
 from ..fitting.result import MatrixFit
 
 RUNNERS_UP = 4
@@ -24,15 +24,13 @@ def _evidence(fit: MatrixFit) -> list[str | Columns]:
     changes = counts.columns - counts.table.trace()
     lines.append(
         f"Identity is {1 - changes / counts.columns:.1%}. Chosen by {fit.method}; the "
-        "design effect "
-        f"is {fit.design_effect:.2f}, so the columns are worth "
+        f"design effect is {fit.design_effect:.2f}, so the columns are worth "
         f"{counts.columns / fit.design_effect:,.0f} independent ones."
     )
     if changes < FEW_SUBSTITUTIONS:
         lines.append(
-            f"This is very little evidence: only {changes:,.0f} substitutions, so the "
-            "scores are rough "
-            "and rest partly on pseudocounts."
+            f"This is very little evidence: only {counted(changes, 'substitution')}, so the "
+            "scores are rough and rest partly on pseudocounts."
         )
     return lines
 
@@ -61,9 +59,7 @@ def _classes(fit: MatrixFit) -> Section:
     titles = "pairs", "count", "mean score" if fit.shrinkage else "score", "95% interval"
     columns = zip(*sorted(rows, key=lambda row: -row[2]), strict=True)
     code = f" ({partition.code})" if len(partition.code) <= 12 else ""
-    heading = (
-        f"{len(partition)} class{'es' * (len(partition) > 1)} of substitution{code}, scored in bits"
-    )
+    heading = f"{counted(len(partition), 'class', 'es')} of substitution{code}, scored in bits"
     return heading, [dict(zip(titles, columns, strict=True))]
 
 
@@ -73,7 +69,9 @@ def _ranking(fit: MatrixFit) -> Section:
         shown += [row for row in fit.ranking[:] if row.name == " + ".join(fit.terms)]
     short = len(fit.partition.code) <= 12
     names = [
-        row.name if row.name != row.partition.code or short else f"{row.parameters} classes"
+        row.name
+        if row.name != row.partition.code or short
+        else counted(row.parameters, "class", "es")
         for row in shown
     ]
     table: dict[str, Any] = {
@@ -99,7 +97,7 @@ def sections(fit: MatrixFit) -> list[Section]:
     scores.append(
         f"Gap costs: open {matrix.gap_open:g}, extend {matrix.gap_extend:g}"
         + (
-            f", from {gaps.insertions + gaps.deletions:,.0f} gaps."
+            f", from {counted(gaps.insertions + gaps.deletions, 'gap')}."
             if gaps.letters >= 0.5
             else "; no gaps were seen."
         )

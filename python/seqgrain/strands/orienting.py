@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from .._output import PathLike
 from .._tables import Floats, Tabular, frozen
 from .._work import Progress, Workers, workers
 from ..data.alphabets import DNA
-from ..data.sequences import SequenceSource, Texts, expect_alphabet, texts_of
+from ..data.sequences import SequenceSource, Texts, expect_alphabet, names_of, texts_of
 from ..errors import SeqgrainError, real_number
 from . import files
 from .codon import StrandModel, bundled_model
@@ -45,6 +46,7 @@ class StrandCalls(Tabular):
     tail_log_odds: Floats
     pool_log_odds: Floats
     _reasons: NDArray[np.uint8]
+    _names: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.strand)
@@ -59,9 +61,9 @@ class StrandCalls(Tabular):
         return [REASONS[code] for code in self._reasons.tolist()]
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("strand", *NUMBERS)} | {
-            "reason": self.reasons
-        }
+        """The columns of `seqgrain orient --table`, with names where the reads have them."""
+        numbers = {name: getattr(self, name) for name in ("strand", *NUMBERS)}
+        return ({"read": self._names} if self._names else {}) | numbers | {"reason": self.reasons}
 
 
 def load_model(path: PathLike) -> Model:
@@ -119,4 +121,5 @@ def orient(
     texts, model = texts_of(reads), resolve_model(model)
     expect_alphabet(texts, DNA, "orienting")
     with Progress(progress, "orienting", "reads", len(texts)) as tell:
-        return call_strands(texts, model, pool, confidence, workers(threads, tell))
+        calls = call_strands(texts, model, pool, confidence, workers(threads, tell))
+    return replace(calls, _names=names_of(texts))

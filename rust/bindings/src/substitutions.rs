@@ -61,13 +61,18 @@ fn count_blocks<'py>(
     py: Python<'py>,
     blocks: &Blocks,
     spellings: Vec<String>,
+    groups: Option<Vec<Vec<usize>>>,
     place: &str,
     first: usize,
     workers: Workers,
 ) -> Outcome<Tallies<'py>> {
     let describe = |block: usize| format!("{place}alignment {}", first + block + 1);
     let count = |monitor: &_| {
-        counter(&spellings).count(&blocks.0, monitor).map_err(|e| e.located(describe))
+        let tallies = match &groups {
+            Some(groups) => counter(&spellings).count_groups(&blocks.0, groups, monitor),
+            None => counter(&spellings).count(&blocks.0, monitor),
+        };
+        tallies.map_err(|error| error.located(describe))
     };
     Ok(tallies(py, workers.run(py, count)?))
 }

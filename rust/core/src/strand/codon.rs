@@ -4,6 +4,7 @@
 //! it. The lanes are kinds of transcript at two rates of sequencing error. Vectors have sixteen
 //! lanes on every CPU and nothing is fused, so scores are the same everywhere.
 
+use super::moves::{COMPONENTS, Moves, STATES, States};
 use crate::words::{Words, reverse_complement};
 use crate::{Monitor, Result, simd};
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
@@ -12,14 +13,8 @@ use std::f64::consts::LN_2;
 
 pub const WORD: usize = 5;
 pub const WORDS: usize = 1 << (2 * WORD);
-pub const STATES: usize = 5;
-pub const COMPONENTS: usize = 16;
-/// Lane `c` is kind `c / 2` at error rate `c % 2`.
-pub const ERROR_RATES: [f64; 2] = [0.005, 0.1];
 
 const START: [f32; STATES] = [0.2, 0.15, 0.15, 0.15, 0.35];
-const ENTER: f32 = 0.002;
-const LEAVE: f32 = 0.001;
 const LETTERS_BETWEEN_RESCALINGS: usize = 16;
 
 /// One number for each state of each component.
@@ -30,47 +25,6 @@ pub struct Cell(pub [[f32; COMPONENTS]; STATES]);
 pub struct CodonModel {
     /// For each word, the odds of its last letter against a quarter.
     pub(super) odds: Box<[Cell; WORDS]>,
-}
-
-type States<S> = [f32x16<S>; STATES];
-
-/// The chances of moving on a phase, and of an insertion or a deletion shifting the frame.
-#[derive(Clone, Copy)]
-struct Moves<S: Simd> {
-    next: f32x16<S>,
-    repeat: f32x16<S>,
-    skip: f32x16<S>,
-}
-
-impl<S: Simd> Moves<S> {
-    #[inline(always)]
-    fn new(simd: S) -> Self {
-        let rate = f32x16::from_fn(simd, |lane| ERROR_RATES[lane % 2] as f32);
-        let (repeat, skip) = (rate * 0.125 + 1e-4, rate * 0.175 + 1e-4);
-        Self { next: f32x16::splat(simd, 1.0 - LEAVE / 3.0) - repeat - skip, repeat, skip }
-    }
-
-    #[inline(always)]
-    fn forward(self, [leader, first, second, third, trailer]: States<S>) -> States<S> {
-        [
-            leader * (1.0 - ENTER),
-            (third * self.next + leader * ENTER) + (first * self.repeat + second * self.skip),
-            first * self.next + (second * self.repeat + third * self.skip),
-            second * self.next + (third * self.repeat + first * self.skip),
-            trailer + third * LEAVE,
-        ]
-    }
-
-    #[inline(always)]
-    fn backward(self, [leader, first, second, third, trailer]: States<S>) -> States<S> {
-        [
-            leader * (1.0 - ENTER) + first * ENTER,
-            second * self.next + (first * self.repeat + third * self.skip),
-            third * self.next + (second * self.repeat + first * self.skip),
-            (first * self.next + trailer * LEAVE) + (third * self.repeat + second * self.skip),
-            trailer,
-        ]
-    }
 }
 
 #[inline(always)]
@@ -115,27 +69,29 @@ impl<S: Simd> Forward<S> {
     }
 
     #[inline(always)]
-    fn step(&mut self, simd: S, moves: Moves<S>, index: usize, odds: &Cell) {
-        self.states = times(simd, moves.forward(self.states), odds);
+    fn step(&mut self, simd: S, moves: Moves<S>, index: usize, (model, word): (&CodonModel, u32)) {
+        self.states = times(simd, moves.forward(self.states, word), model.cell(word));
         if index % LETTERS_BETWEEN_RESCALINGS == LETTERS_BETWEEN_RESCALINGS - 1 {
             self.exponents += rescale(simd, &mut self.states);
         }
     }
 
     /// Each component's share of the likelihood, and the natural log of their sum with `null`.
+    /// They mix as square roots, since a component's own odds overstate how well it fits.
     #[inline(always)]
     fn finish(&self, null: f64) -> Likelihood {
         let (totals, top) = (total(self.states), self.exponents.reduce_max());
         let mut shares = [0.0; COMPONENTS];
         for (lane, share) in shares.iter_mut().enumerate() {
             let below = (top - self.exponents[lane]).min(1000) as u64;
-            *share = f64::from(totals[lane]) * f64::from_bits((1023 - below) << 52);
+            *share = (f64::from(totals[lane]) * f64::from_bits((1023 - below) << 52)).sqrt();
         }
         let sum: f64 = shares.iter().sum();
-        let mixture = (sum / COMPONENTS as f64).ln() + f64::from(top) * LN_2;
+        let (mixture, null) =
+            ((sum / COMPONENTS as f64).ln() + f64::from(top) * LN_2 / 2.0, null / 2.0);
         let log = mixture.max(null) + (-(mixture - null).abs()).exp().ln_1p();
         let scale = (mixture - log).exp() / sum;
-        Likelihood { log, shares: shares.map(|share| (share * scale) as f32) }
+        Likelihood { log: 2.0 * log, shares: shares.map(|share| (share * scale) as f32) }
     }
 }
 
@@ -173,14 +129,19 @@ impl CodonModel {
         Self { odds: odds.into_boxed_slice().try_into().ok().expect("one cell a word") }
     }
 
+    #[inline(always)]
+    fn cell(&self, word: u32) -> &Cell {
+        &self.odds[word as usize % WORDS]
+    }
+
     /// The likelihood of each strand. Their sums are independent, so the CPU overlaps them.
     #[inline(always)]
     pub(super) fn likelihoods<S: Simd>(&self, simd: S, strands: [&[u32]; 2]) -> [Likelihood; 2] {
         let (moves, mut sense, mut antisense) =
             (Moves::new(simd), Forward::new(simd), Forward::new(simd));
         for (index, (&word, &other)) in strands[0].iter().zip(strands[1]).enumerate() {
-            sense.step(simd, moves, index, &self.odds[word as usize % WORDS]);
-            antisense.step(simd, moves, index, &self.odds[other as usize % WORDS]);
+            sense.step(simd, moves, index, (self, word));
+            antisense.step(simd, moves, index, (self, other));
         }
         let null = null(strands[0]);
         [sense.finish(null), antisense.finish(null)]
@@ -198,7 +159,7 @@ impl CodonModel {
         let (moves, mut forward) = (Moves::new(simd), Forward::new(simd));
         history.resize(history.len().max(words.len()), Cell::default());
         for (index, (&word, past)) in words.iter().zip(history.iter_mut()).enumerate() {
-            forward.step(simd, moves, index, &self.odds[word as usize % WORDS]);
+            forward.step(simd, moves, index, (self, word));
             for (slot, state) in past.0.iter_mut().zip(forward.states) {
                 *slot = *state;
             }
@@ -210,7 +171,7 @@ impl CodonModel {
             for (sum, joint) in gradient[word as usize].0.iter_mut().zip(joint) {
                 *sum = *(f32x16::from_slice(simd, sum) + joint * scale);
             }
-            ahead = moves.backward(times(simd, ahead, &self.odds[word as usize % WORDS]));
+            ahead = moves.backward(times(simd, ahead, self.cell(word)), word);
             if index % LETTERS_BETWEEN_RESCALINGS == 0 {
                 rescale(simd, &mut ahead);
             }

@@ -1,6 +1,7 @@
 //! A first codon model, by counting words in transcripts that label themselves.
 
-use super::codon::{COMPONENTS, CodonModel, ERROR_RATES, STATES, WORD, WORDS};
+use super::codon::{CodonModel, WORD, WORDS};
+use super::moves::{COMPONENTS, ERROR_RATES, STATES};
 use crate::alphabet::DNA;
 use crate::random::Stream;
 use crate::simulate::miscopy;
@@ -47,8 +48,9 @@ fn count(
         states.clear();
         for at in 0..text.len() {
             miscopy(&text[at..=at], rate, random, &mut copy);
+            // The start codon is what opens the coding part, so it counts as the UTR's.
             let state = match coding {
-                Some(coding) if at < coding.start => 0,
+                Some(coding) if at < coding.start + 3 => 0,
                 Some(coding) if at < coding.end => 1 + ((at - coding.start) % 3) as u8,
                 _ => 4,
             };

@@ -2,13 +2,15 @@
 
 mod codon;
 mod counting;
+mod moves;
 mod overlaps;
 mod samples;
 mod tails;
 mod tuning;
 
-pub use codon::{COMPONENTS, CodonModel, STATES, WORDS};
+pub use codon::{CodonModel, WORDS};
 pub use counting::count_model;
+pub use moves::{COMPONENTS, STATES};
 pub use overlaps::{families, pool};
 pub use samples::{miscopies, windows};
 pub use tails::tail_log_odds;

@@ -1,6 +1,7 @@
 //! Tunes a codon model to tell strands apart, by logistic loss on imitation reads.
 
-use super::codon::{COMPONENTS, Cell, CodonModel, ERROR_RATES, STATES, WORD, WORDS, flip};
+use super::codon::{Cell, CodonModel, WORD, WORDS, flip};
+use super::moves::{COMPONENTS, ERROR_RATES, STATES};
 use super::samples::window;
 use crate::random::{Stream, derive};
 use crate::words::Words;
@@ -17,7 +18,7 @@ const MISLABELLED: f64 = 0.03;
 const RATE: f32 = 0.001;
 const DECAY: f32 = 2.0;
 /// The longest words for which each kind of transcript, and each component, has its own offsets.
-const OWN_LETTERS: usize = 3;
+const OWN_LETTERS: usize = 4;
 const CELL: usize = STATES * COMPONENTS;
 
 /// Offsets to the log-odds that depend on a word's last `letters` letters and on its state,

@@ -30,7 +30,7 @@ impl Counter {
     /// The counts by block and, if the blocks are few, by stretch. Each bin is filled by one
     /// thread in one order, so the sums never depend on the threads.
     pub fn count(&self, blocks: &Alignments, monitor: &Monitor) -> Result<[Tally; 2]> {
-        let whole = |block: usize| (block, 0..blocks.width(block));
+        let whole = |block: usize| [(block, 0..blocks.width(block))];
         let by_block = self.tally(blocks, blocks.len(), whole, true, monitor)?;
         let few = if blocks.len() < FEWEST_UNITS { blocks.len() } else { 0 };
         let mut starts = vec![0];
@@ -39,16 +39,29 @@ impl Counter {
         let stretch = |index: usize| {
             let block = starts.partition_point(|&start| start <= index) - 1;
             let start = (index - starts[block]) * STRETCH;
-            (block, start..blocks.width(block).min(start + STRETCH))
+            [(block, start..blocks.width(block).min(start + STRETCH))]
         };
         Ok([by_block, self.tally(blocks, starts[few], stretch, false, monitor)?])
     }
 
-    fn tally(
+    /// The counts by group of blocks. Stretches then play no part, so their tally is empty.
+    pub fn count_groups(
+        &self,
+        blocks: &Alignments,
+        groups: &[Vec<usize>],
+        monitor: &Monitor,
+    ) -> Result<[Tally; 2]> {
+        let members =
+            |group: usize| groups[group].iter().map(|&block| (block, 0..blocks.width(block)));
+        Ok([self.tally(blocks, groups.len(), members, true, monitor)?, Tally::new(self.letters, 0)])
+    }
+
+    /// `unit` gives the blocks of a unit, each with its columns.
+    fn tally<Parts: IntoIterator<Item = (usize, Range<usize>)>>(
         &self,
         blocks: &Alignments,
         units: usize,
-        unit: impl Fn(usize) -> (usize, Range<usize>) + Sync,
+        unit: impl Fn(usize) -> Parts + Sync,
         gaps: bool,
         monitor: &Monitor,
     ) -> Result<Tally> {
@@ -59,21 +72,22 @@ impl Counter {
             let (mut pairs, mut rows) = (vec![0; size * size], Vec::new());
             for first in (chunk * run..units).step_by(BINS) {
                 for (index, bin) in (first..units).zip(bins.chunks_mut(width)) {
-                    let (block, columns) = unit(index);
-                    rows.clear();
-                    rows.extend(
-                        blocks.block(block).map(|row| &blocks.rows.get(row)[columns.clone()]),
-                    );
-                    let known = match rows[..] {
-                        [] | [_] => true,
-                        [first, second] => self.count_pair(first, second, &mut pairs, bin),
-                        _ => self.count_multiple(&rows, bin, monitor),
-                    };
-                    if !known {
-                        return Some(block);
-                    }
-                    if gaps {
-                        count_gaps(&rows, &mut bin[self.letters * self.letters..], monitor);
+                    for (block, columns) in unit(index) {
+                        rows.clear();
+                        rows.extend(
+                            blocks.block(block).map(|row| &blocks.rows.get(row)[columns.clone()]),
+                        );
+                        let known = match rows[..] {
+                            [] | [_] => true,
+                            [first, second] => self.count_pair(first, second, &mut pairs, bin),
+                            _ => self.count_multiple(&rows, bin, monitor),
+                        };
+                        if !known {
+                            return Some(block);
+                        }
+                        if gaps {
+                            count_gaps(&rows, &mut bin[self.letters * self.letters..], monitor);
+                        }
                     }
                 }
                 monitor.check().ok()?;

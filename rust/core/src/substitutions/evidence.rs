@@ -5,7 +5,7 @@ use super::tally::Tally;
 use crate::random::Stream;
 use rayon::prelude::*;
 
-/// Added to each letter pair of a training fold or a resample.
+/// Added to each cell of a training fold, and the least count of a resample or a letter.
 const PSEUDOCOUNT: f64 = 0.5;
 
 /// Substitution counts by unit. A cell is a set of letter pairs that always score alike, such
@@ -14,8 +14,6 @@ pub struct Units {
     cells: usize,
     /// For each unit, its cells and then its matches.
     counts: Vec<f64>,
-    /// Each cell's pseudocount.
-    priors: Vec<f64>,
     /// Each cell's chance between unrelated letters.
     chances: Vec<f64>,
 }
@@ -63,12 +61,11 @@ impl Units {
             }
         };
         let shares: Vec<f64> = (0..letters).map(share).collect();
-        let (mut priors, mut chances) = (vec![0.0; cells + 1], vec![0.0; cells + 1]);
+        let mut chances = vec![0.0; cells + 1];
         for (pair, &cell) in cell_of.iter().enumerate() {
-            priors[cell] += PSEUDOCOUNT;
             chances[cell] += shares[pair / letters] * shares[pair % letters];
         }
-        Self { cells, counts, priors, chances }
+        Self { cells, counts, chances }
     }
 
     fn rows(&self) -> std::slice::Chunks<'_, f64> {
@@ -110,9 +107,8 @@ impl Units {
             .with_min_len(64)
             .map(|fold| {
                 let test = self.sum(self.rows().skip(fold).step_by(folds));
-                let train: Vec<f64> = (0..=self.cells)
-                    .map(|cell| totals[cell] - test[cell] + self.priors[cell])
-                    .collect();
+                let train: Vec<f64> =
+                    (0..=self.cells).map(|cell| totals[cell] - test[cell] + PSEUDOCOUNT).collect();
                 let columns: f64 = train.iter().sum();
                 let (test, train) = (partitions.set_sums(&test), partitions.set_sums(&train));
                 let score = |set: usize| test[set] * (train[set] / (columns * chances[set])).log2();

@@ -60,6 +60,35 @@ fn put_cs(text: &mut Vec<u8>, cigar: &str, aligned: [&[u8]; 2]) {
     }
 }
 
+/// SAM's tag for the target's letters where they differ from the query's.
+fn put_md(text: &mut Vec<u8>, cigar: &str, mut target: &[u8]) {
+    let mut matches = 0;
+    for (length, op) in cigar::runs(cigar) {
+        let letters = target.split_off(..length * op.steps().0).unwrap_or_default();
+        match op {
+            Op::Match => matches += length,
+            Op::Mismatch => {
+                for &letter in letters {
+                    put!(text, "{}{}", std::mem::take(&mut matches), sam_letter(letter) as char);
+                }
+            }
+            Op::Deletion => {
+                put!(text, "{}^", std::mem::take(&mut matches));
+                text.extend(letters.iter().copied().map(sam_letter));
+            }
+            Op::Insertion => {}
+        }
+    }
+    put!(text, "{matches}");
+}
+
+fn sam_letter(letter: u8) -> u8 {
+    match letter.to_ascii_uppercase() {
+        b'U' => b'T',
+        upper => upper,
+    }
+}
+
 fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format: HitFormat) {
     let Hit { score, optimal, target, query, matches, columns, cigar } = hit;
     let names = sides
@@ -116,8 +145,7 @@ fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format:
             let (records, at) = sides[1];
             let or_star =
                 |field: &'_ [u8]| if field.is_empty() { b"*".to_vec() } else { field.to_vec() };
-            let upper = or_star(letters[1]).into_iter().map(|letter| letter.to_ascii_uppercase());
-            text.extend(upper.map(|letter| if letter == b'U' { b'T' } else { letter }));
+            text.extend(or_star(letters[1]).into_iter().map(sam_letter));
             text.push(b'\t');
             text.extend(or_star(if records.qualities.is_empty() {
                 &[]
@@ -125,10 +153,13 @@ fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format:
                 records.qualities.get(at)
             }));
             put_tags(text);
+            if has_pairs {
+                text.extend_from_slice(b"\tMD:Z:");
+                put_md(text, cigar, aligned[0]);
+            }
         }
         HitFormat::Fasta => {
             let pair = sides.iter().map(|(records, at)| records.first + at).max();
-
             for (name, row) in names.into_iter().zip(cigar::rows(cigar, aligned)) {
                 put_fasta_row(text, name, pair, &row);
             }
