@@ -109,7 +109,9 @@ def training() -> None:
     )
     made.targets.save(files[0])
     made.queries.save(files[1])
-    reads = data("reads/sample_reference.fasta"), data("reads/sample_reads.fastq.gz")
+    reads = data("reads/sample_reference.fasta"), SCRATCH / "reads.fq"
+    # Given the wrapped original, LAST trains on the first read alone and still exits with 0.
+    sg.read_sequences(data("reads/sample_reads.fastq.gz")).save(reads[1])
     for name, (targets, queries), theirs, ours, target in [
         ("train on 2,000 x 1 kb", files, [], [], 10),
         (

@@ -66,6 +66,11 @@ impl<'a> Pairs<'a> {
         self.sides.each_ref().map(|side| side[index.min(side.len() - 1)])
     }
 
+    /// For each side, the one sequence that serves every pair, if there is one.
+    pub fn shared(&self) -> [Option<&'a [u8]>; 2] {
+        self.sides.each_ref().map(|side| (side.len() == 1).then(|| side[0]))
+    }
+
     /// Names the sequence of an error whose index is twice the pair's, plus one for the query.
     pub fn locate(&self, error: Error, texts: [&Texts; 2]) -> Error {
         error.located(|index| {

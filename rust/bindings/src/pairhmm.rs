@@ -9,7 +9,7 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use seqgrain_core::Error;
-use seqgrain_core::pairhmm::{self, Guide, Search};
+use seqgrain_core::pairhmm::{self, Guide, Search, Side};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Guides>()?;
@@ -50,12 +50,13 @@ impl Guides {
     ) -> Outcome<Self> {
         let pairs = Pairs::new(&sides.0, &sides.1)?;
         let found: Vec<_> = workers.run(py, |monitor| {
-            let find = |pair: usize| match Guide::find(
-                pairs.get(pair),
-                &scoring.0,
-                nucleotides,
-                monitor,
-            ) {
+            let shared = pairs.shared().map(|text| text.map(Side::new));
+            let search = |pair: usize| {
+                let own = pairs.get(pair).map(Side::new);
+                let sides = [0, 1].map(|side| shared[side].as_ref().unwrap_or(&own[side]));
+                pairhmm::search(sides, &scoring.0, nucleotides, monitor)
+            };
+            let find = |pair: usize| match search(pair) {
                 Err(Error::Record { index, message }) => {
                     Err(Error::Record { index: 2 * pair + index, message })
                 }

@@ -1,7 +1,8 @@
 //! The expectation step: what the model would count in each pair, over all its alignments.
 
 use super::guide::Guide;
-use super::lattice::{LANES, Lattice, Model, Posterior};
+use super::lattice::{LANES, Lattice, Posterior};
+use super::model::Model;
 use crate::substitutions::{Extra, FEWEST_UNITS, STRETCH, Tally};
 use crate::{Monitor, Result, simd};
 use fearless_simd::{dispatch, f64x8, prelude::*};

@@ -2,67 +2,19 @@
 //! so the results are the same to the last bit everywhere.
 
 use super::guide::Guide;
+use super::model::Model;
 use crate::{Error, Monitor, Result};
 use fearless_simd::{f64x8, prelude::*};
 use std::ops::Range;
 
 pub(super) const LANES: usize = 8;
 const ROWS_BETWEEN_RESCALINGS: usize = 8;
-/// The most cells in a band, at 24 bytes each.
 const MAX_CELLS: usize = 100_000_000;
+/// The forward sums are held for about this many vectors at once, and worked out again for each
+/// block of rows as the backward pass reaches it.
+const BLOCK_VECTORS: usize = 1 << 16;
 /// Scaled weights below this cannot matter, and would go on to slow subnormal numbers.
 const NEGLIGIBLE: f64 = 1e-150;
-
-pub struct Model {
-    /// The odds of each pair of codes, related against unrelated; rows are the target's.
-    pub odds: Vec<f64>,
-    /// The chance of opening an insertion, and a deletion, after a pair.
-    pub open: [f64; 2],
-    /// The chance that an insertion, and a deletion, goes on.
-    pub extend: [f64; 2],
-    /// The chance that an end of the alignment is not an end of both sequences.
-    pub overhang: f64,
-    /// How far the band reaches from the guide.
-    pub reach: usize,
-}
-
-/// From one state to a pair, an insertion and a deletion.
-#[derive(Clone, Copy)]
-pub(super) struct Moves {
-    pub pair: f64,
-    pub insertion: f64,
-    pub deletion: f64,
-}
-
-impl Model {
-    /// The moves from a pair, an insertion and a deletion. A gap that closes goes on as a pair
-    /// would, except into itself.
-    pub(super) fn moves(&self) -> [Moves; 3] {
-        let [insertion, deletion] = self.open;
-        let pair = 1.0 - insertion - deletion;
-        let close = [0, 1].map(|gap| (1.0 - self.extend[gap]) / (1.0 - self.open[gap]));
-        [
-            Moves { pair, insertion, deletion },
-            Moves {
-                pair: close[0] * pair,
-                insertion: self.extend[0],
-                deletion: close[0] * deletion,
-            },
-            Moves {
-                pair: close[1] * pair,
-                insertion: close[1] * insertion,
-                deletion: self.extend[1],
-            },
-        ]
-    }
-
-    /// The chance of starting, or ending, in a cell that touches 0, 1 or 2 of the nearer edges.
-    /// One sequence overhangs in half of the ragged ends, and both in the rest.
-    pub(super) fn end_chances(&self, rows: usize, columns: usize) -> [f64; 3] {
-        let spread = |cells: usize| 0.5 * self.overhang / cells.max(1) as f64;
-        [spread(rows * columns), spread(rows + columns), 1.0 - self.overhang]
-    }
-}
 
 /// Expected counts from one pair.
 #[derive(Default)]
@@ -77,7 +29,7 @@ pub(super) struct Posterior {
 
 struct Row {
     vectors: Range<usize>,
-    /// Where its forward sums start.
+    /// Where its forward sums start, within its block's.
     offset: usize,
     /// What the sums were multiplied by after this row.
     factor: f64,
@@ -92,13 +44,25 @@ struct Row {
 #[derive(Default)]
 pub(super) struct Lattice {
     rows: Vec<Row>,
-    /// Pair, insertion and deletion, for each vector of the band.
+    /// Pair, insertion and deletion, for each vector of one block.
     forward: Vec<[[f64; LANES]; 3]>,
+}
+
+/// All that the forward pass carries from one row to the next.
+#[derive(Clone)]
+struct Front<S: Simd> {
+    /// What each column offers to a pair, and to a deletion, from the vector `first` on.
+    offers: Vec<[f64x8<S>; 2]>,
+    first: usize,
+    /// The weight of a fresh start, the sum over the paths that have ended, and their scale.
+    start: f64,
+    total: f64x8<S>,
+    log_scale: f64,
 }
 
 /// What both passes look up by column.
 struct Columns<S: Simd> {
-    /// For each code that the target has, its odds against each column.
+    /// For each code that the target has, its odds against each column; last, row 0's zeros.
     odds: Vec<Vec<f64x8<S>>>,
     /// The chances of starting in row 0 and in later rows; of ending in the last and in earlier.
     starts: Vec<[f64x8<S>; 2]>,
@@ -120,6 +84,7 @@ impl<S: Simd> Columns<S> {
                 }
             }
         }
+        odds.push(vec![zero; count]);
         let chances = model.end_chances(guide.target.len(), last);
         let (mut starts, mut ends) = (vec![[zero; 2]; count], vec![[zero; 2]; count]);
         for column in 0..=last {
@@ -129,6 +94,12 @@ impl<S: Simd> Columns<S> {
             }
         }
         Self { odds, starts, ends }
+    }
+
+    #[inline(always)]
+    fn odds_in(&self, guide: &Guide, row: usize) -> &[f64x8<S>] {
+        let code = row.checked_sub(1).map(|at| usize::from(guide.target[at]));
+        &self.odds[code.unwrap_or(self.odds.len() - 1)]
     }
 }
 
@@ -156,17 +127,24 @@ impl Lattice {
         monitor: &Monitor,
         visit: impl FnMut(usize, usize, f64x8<S>),
     ) -> Result<Option<Posterior>> {
-        self.lay_out(model, guide)?;
-        let columns = Columns::new(simd, model, guide);
-        let (total, log_scale) = self.forward(simd, (model, guide), &columns, monitor)?;
-        let posterior = self.backward(simd, (model, guide), &columns, total, visit);
+        let (columns, mut blocks) = (Columns::new(simd, model, guide), Vec::new());
+        let total = f64x8::splat(simd, 0.0);
+        let mut front = Front { offers: Vec::new(), first: 0, start: 1.0, total, log_scale: 0.0 };
+        for rows in self.lay_out(model, guide)? {
+            blocks.push((rows.clone(), front.clone()));
+            front = self.forward((model, guide), &columns, (rows, front));
+            monitor.check()?;
+        }
+        let (total, log_scale) = (front.total.reduce_sum(), front.log_scale);
+        let posterior = self.backward((model, guide), &columns, (blocks, total), monitor, visit)?;
         let in_range = total.is_normal() && posterior.gap_letters.iter().all(|sum| sum.is_finite());
         Ok(in_range.then(|| Posterior { log_odds: total.log2() - log_scale, ..posterior }))
     }
 
-    fn lay_out(&mut self, model: &Model, guide: &Guide) -> Result<()> {
+    /// Returns the rows of each block.
+    fn lay_out(&mut self, model: &Model, guide: &Guide) -> Result<Vec<Range<usize>>> {
         self.rows.clear();
-        let mut offset = 0;
+        let (mut blocks, mut first, mut offset, mut cells) = (Vec::new(), 0, 0, 0);
         for row in 0..=guide.target.len() {
             let columns = guide.columns(row, model.reach);
             let vectors = columns.start / LANES..columns.end.div_ceil(LANES);
@@ -182,48 +160,46 @@ impl Lattice {
                 extend,
             });
             offset += vectors.len();
+            if offset >= BLOCK_VECTORS || row == guide.target.len() {
+                self.forward.resize(self.forward.len().max(offset), [[0.0; LANES]; 3]);
+                blocks.push(first..row + 1);
+                (first, cells, offset) = (row + 1, cells + offset * LANES, 0);
+            }
         }
-        if offset * LANES > MAX_CELLS {
-            let cells = offset * LANES;
+        if cells > MAX_CELLS {
             return Err(Error::Input(format!(
                 "a pair needs {cells} cells, and the limit is {MAX_CELLS}; split it"
             )));
         }
-        self.forward.resize(self.forward.len().max(offset), [[0.0; LANES]; 3]);
-        Ok(())
+        Ok(blocks)
     }
 
-    /// The scaled sum over all paths, and the logarithm of the scale.
+    /// Takes the front through a block of rows, and stores their sums.
     #[inline(always)]
     fn forward<S: Simd>(
         &mut self,
-        simd: S,
         (model, guide): (&Model, &Guide),
         columns: &Columns<S>,
-        monitor: &Monitor,
-    ) -> Result<(f64, f64)> {
+        (rows, front): (Range<usize>, Front<S>),
+    ) -> Front<S> {
+        let Front { mut offers, first, mut start, mut total, mut log_scale } = front;
+        let simd = total.simd;
         let [from_pair, from_insertion, from_deletion] = model.moves();
         let (zero, last_row) = (f64x8::splat(simd, 0.0), guide.target.len());
-        // What each column offers to a pair, and to a deletion, in the next row.
-        let (mut offers, no_odds) =
-            (vec![[zero; 2]; columns.starts.len()], vec![zero; columns.starts.len()]);
-        let (mut start, mut total, mut log_scale, mut first_above) = (1.0, zero, 0.0, 0);
-        let mut decay = powers(simd, model.extend[0]);
-        for (index, row) in self.rows.iter_mut().enumerate() {
-            let span = row.vectors.clone();
-            let odds = if index == 0 {
-                &no_odds
-            } else {
-                &columns.odds[usize::from(guide.target[index - 1])]
-            };
+        offers.resize(self.rows[rows.end - 1].vectors.end - first, [zero; 2]);
+        let (mut decay, mut first_above) = (powers(simd, model.extend[0]), first);
+        for (index, row) in rows.clone().zip(&mut self.rows[rows]) {
+            let (span, odds) = (row.vectors.clone(), columns.odds_in(guide, index));
             if decay[0] != row.extend {
                 decay = powers(simd, row.extend);
             }
             let mut before =
-                if span.start > first_above { offers[span.start - 1][0] } else { zero };
+                if span.start > first_above { offers[span.start - first - 1][0] } else { zero };
+            let offers = &mut offers[span.start - first..span.end - first];
             let mut carry = zero;
-            for (vector, stored) in span.clone().zip(&mut self.forward[row.offset..]) {
-                let [above, deletion] = offers[vector];
+            let slots = offers.iter_mut().zip(&mut self.forward[row.offset..]);
+            for (vector, (offer, stored)) in span.clone().zip(slots) {
+                let [above, deletion] = *offer;
                 let emitted = before.slide::<7>(above) * odds[vector];
                 let pair = emitted + columns.starts[vector][usize::from(index > 0)] * start;
                 let mut next = pair * from_pair.insertion + deletion * from_deletion.insertion;
@@ -233,7 +209,7 @@ impl Lattice {
                 next += carry * decay;
                 let insertion = carry.slide::<7>(next);
                 (before, carry) = (above, f64x8::splat(simd, next[LANES - 1]));
-                offers[vector] = [
+                *offer = [
                     pair * from_pair.pair
                         + deletion * from_deletion.pair
                         + insertion * from_insertion.pair,
@@ -248,46 +224,48 @@ impl Lattice {
             (row.start, first_above) = (start, span.start);
             if index % ROWS_BETWEEN_RESCALINGS == 0 && index < last_row {
                 let mut highest = total;
-                for offer in &offers[span.clone()] {
+                for offer in &*offers {
                     highest = highest.max(offer[0]).max(offer[1]);
                 }
                 let may_start = if model.overhang > 0.0 { start } else { 0.0 };
                 row.factor = 1.0 / highest.reduce_max().max(may_start).max(NEGLIGIBLE);
-                for offer in &mut offers[span] {
+                for offer in offers {
                     *offer = [offer[0] * row.factor, offer[1] * row.factor];
                 }
                 (start, total) = (unless_negligible(may_start * row.factor), total * row.factor);
                 log_scale += row.factor.log2();
-                monitor.check()?;
             }
         }
-        Ok((total.reduce_sum(), log_scale))
+        offers.drain(..first_above - first);
+        Front { offers, first: first_above, start, total, log_scale }
     }
 
     #[inline(always)]
     fn backward<S: Simd>(
-        &self,
-        simd: S,
+        &mut self,
         (model, guide): (&Model, &Guide),
         columns: &Columns<S>,
-        total: f64,
+        (mut blocks, total): (Vec<(Range<usize>, Front<S>)>, f64),
+        monitor: &Monitor,
         mut visit: impl FnMut(usize, usize, f64x8<S>),
-    ) -> Posterior {
+    ) -> Result<Posterior> {
+        let simd = blocks[0].1.total.simd;
         let [from_pair, from_insertion, from_deletion] = model.moves();
         let (zero, last_row) = (f64x8::splat(simd, 0.0), guide.target.len());
         // What lies ahead of entering a pair, and a deletion, in each column of the row below.
-        let (mut below, no_odds) =
-            (vec![[zero; 2]; columns.starts.len()], vec![zero; columns.starts.len()]);
+        let mut below = vec![[zero; 2]; columns.starts.len()];
         let (mut letters, mut extensions) = ([zero; 2], [zero; 2]);
         let (mut end, mut end_below, mut posterior) = (1.0 / total, 0, Posterior::default());
         let mut decay = powers(simd, model.extend[0]).reverse();
-        for (index, row) in self.rows.iter().enumerate().rev() {
-            let span = row.vectors.clone();
-            let odds = if index == 0 {
-                &no_odds
-            } else {
-                &columns.odds[usize::from(guide.target[index - 1])]
-            };
+        // The last block's sums are still stored.
+        blocks.pop();
+        for index in (0..=last_row).rev() {
+            if let Some(block) = blocks.pop_if(|(rows, _)| rows.end > index) {
+                monitor.check()?;
+                self.forward((model, guide), columns, block);
+            }
+            let row = &self.rows[index];
+            let (span, odds) = (row.vectors.clone(), columns.odds_in(guide, index));
             if decay[LANES - 1] != row.extend {
                 decay = powers(simd, row.extend).reverse();
             }
@@ -346,6 +324,6 @@ impl Lattice {
             posterior.gaps[gap] =
                 (posterior.gap_letters[gap] - extensions[gap].reduce_sum()).max(0.0);
         }
-        posterior
+        Ok(posterior)
     }
 }

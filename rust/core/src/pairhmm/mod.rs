@@ -4,6 +4,8 @@ mod decode;
 mod expect;
 mod guide;
 mod lattice;
+mod model;
+mod search;
 mod seeds;
 
 #[cfg(test)]
@@ -11,5 +13,6 @@ mod tests;
 
 pub use decode::{Decoded, decode};
 pub use expect::{Expectation, expect};
-pub use guide::{Guide, Search};
-pub use lattice::Model;
+pub use guide::Guide;
+pub use model::Model;
+pub use search::{Search, Side, search};

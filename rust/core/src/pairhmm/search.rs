@@ -1,0 +1,164 @@
+//! Finds the related part of a pair of sequences.
+
+use super::guide::{FLANK, Guide};
+use super::seeds::{Index, Overlap};
+use crate::align::{Aligner, Hit, MAX_LENGTH, Mode, Scoring, cigar};
+use crate::alphabet::{UNKNOWN, reverse_complement};
+use crate::{Error, Monitor, Result};
+use std::sync::OnceLock;
+
+/// Nucleotide pairs with more cells than this are located by seeds first.
+const SEED_ABOVE_CELLS: usize = 4_000_000;
+/// Without seeds, pairs with more cells than this are not searched.
+const MAX_SEARCH_CELLS: usize = 2_000_000_000;
+/// A long read without seeds is sought by this many letters first, since most are unrelated.
+const PROBE_LETTERS: usize = 1000;
+
+pub enum Search {
+    Found(Guide),
+    Unrelated,
+    TooLarge,
+}
+
+/// A sequence, and what is worked out only once however many pairs it is in.
+#[derive(Default)]
+pub struct Side<'a> {
+    text: &'a [u8],
+    fault: OnceLock<Option<String>>,
+    flipped: OnceLock<Vec<u8>>,
+    index: OnceLock<Index>,
+}
+
+impl<'a> Side<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    fn fault(&self, scoring: &Scoring) -> Option<String> {
+        let fault = self.fault.get_or_init(|| match self.text.len() {
+            length @ ..=MAX_LENGTH => {
+                let highest = scoring.alphabet.encode(self.text, &mut Vec::with_capacity(length));
+                (highest == UNKNOWN).then(|| scoring.alphabet.complaint(self.text))
+            }
+            length => Some(format!(
+                "{length} letters are beyond the limit of {MAX_LENGTH}; map to a genome with \
+                 minimap2 or LAST, and train on that"
+            )),
+        });
+        fault.clone()
+    }
+
+    fn strand(&self, reversed: bool) -> &[u8] {
+        if !reversed {
+            return self.text;
+        }
+        self.flipped.get_or_init(|| {
+            let mut text = self.text.to_vec();
+            reverse_complement(&mut text);
+            text
+        })
+    }
+}
+
+/// The overlap of the query with one strand of the target. The longer of the two is indexed.
+fn overlap(sides: [&Side; 2], reversed: bool) -> Option<Overlap> {
+    let longer = usize::from(sides[1].text.len() > sides[0].text.len());
+    let index = sides[longer].index.get_or_init(|| Index::new(sides[longer].text));
+    let mut found = index.overlap(sides[1 - longer].strand(reversed))?;
+    found.spans.rotate_left(longer);
+    if reversed && longer == 0 {
+        // It was the query that was turned, so the whole overlap turns back.
+        for (span, side) in found.spans.iter_mut().zip(sides) {
+            *span = side.text.len() - span.end..side.text.len() - span.start;
+        }
+    }
+    Some(found)
+}
+
+/// Looks on either strand of the target if `nucleotides`. The query is never turned, so that a
+/// read's errors keep their direction.
+/// `scoring` is in bits. A record error's index says which of the two sides is at fault.
+pub fn search(
+    sides: [&Side; 2],
+    scoring: &Scoring,
+    nucleotides: bool,
+    monitor: &Monitor,
+) -> Result<Search> {
+    for (index, side) in sides.into_iter().enumerate() {
+        side.fault(scoring).map_or(Ok(()), |message| Err(Error::Record { index, message }))?;
+    }
+    let texts @ [target, query] = sides.map(|side| side.text);
+    let cells = target.len() * query.len();
+    let strand = |reversed: bool| [sides[0].strand(reversed), query];
+    let finish = |hit: &Hit, reversed| {
+        let mut guide = Guide::along(hit, strand(reversed), scoring);
+        guide.reversed = reversed;
+        Search::Found(guide)
+    };
+    if nucleotides && cells > SEED_ABOVE_CELLS {
+        let overlaps = [false, true].map(|reversed| Some((overlap(sides, reversed)?, reversed)));
+        let best =
+            overlaps.into_iter().flatten().max_by(|a, b| a.0.strength.total_cmp(&b.0.strength));
+        if let Some((overlap, reversed)) = best {
+            return Ok(finish(
+                &align_spans(strand(reversed), overlap, scoring, monitor)?,
+                reversed,
+            ));
+        }
+    }
+    let (significant, local) = ((cells as f64).log2() + 8.0, Aligner::new(scoring, Mode::LOCAL));
+    let is_read = nucleotides && query.len() > PROBE_LETTERS && target.len() > 2 * query.len();
+    if is_read && target.len() * PROBE_LETTERS <= MAX_SEARCH_CELLS {
+        let piece = &query[(query.len() - PROBE_LETTERS) / 2..][..PROBE_LETTERS];
+        let score = |target| {
+            Ok::<_, Error>(
+                Aligner { traceback: false, ..local }.align(target, piece, monitor)?.score,
+            )
+        };
+        if score(target)? < significant && score(sides[0].strand(true))? < significant {
+            return Ok(Search::Unrelated);
+        }
+    }
+    if cells == 0 || cells > MAX_SEARCH_CELLS {
+        return Ok(if cells == 0 { Search::Unrelated } else { Search::TooLarge });
+    }
+    // Most pairs are related from end to end, and there a global alignment is much faster.
+    if target.len().abs_diff(query.len()) <= FLANK + target.len() / 8 {
+        let hit = Aligner::new(scoring, Mode::GLOBAL).align(target, query, monitor)?;
+        if hit.score > significant && scoring.real(worst_stretch(&hit, texts, scoring)) > -30.0 {
+            return Ok(finish(&hit, false));
+        }
+    }
+    let forward = local.align(target, query, monitor)?;
+    if nucleotides && forward.score < significant {
+        let backward = local.align(sides[0].strand(true), query, monitor)?;
+        if backward.score >= significant {
+            return Ok(finish(&backward, true));
+        }
+    }
+    Ok(finish(&forward, false))
+}
+
+fn align_spans(
+    texts: [&[u8]; 2],
+    overlap: Overlap,
+    scoring: &Scoring,
+    monitor: &Monitor,
+) -> Result<Hit> {
+    let (spans, band) = (overlap.spans, Some(overlap.drift + FLANK));
+    let [target, query] = [0, 1].map(|side| &texts[side][spans[side].clone()]);
+    let hit =
+        Aligner { band, ..Aligner::new(scoring, Mode::GLOBAL) }.align(target, query, monitor)?;
+    let [target, query] = spans.map(|span| span.start as u32..span.end as u32);
+    Ok(Hit { target, query, ..hit })
+}
+
+/// The lowest score of any consecutive runs of an alignment.
+fn worst_stretch(hit: &Hit, texts: [&[u8]; 2], scoring: &Scoring) -> f64 {
+    let stretches =
+        cigar::gains(&hit.cigar, texts, scoring).scan(0.0, |sum: &mut f64, (gain, _)| {
+            *sum = sum.min(0.0) + gain;
+            Some(*sum)
+        });
+    stretches.fold(0.0, f64::min)
+}
