@@ -349,7 +349,7 @@ pub(super) fn align<S: Simd, T: Lane>(
     }
     let mut walk = Walk::new(rows.end, trace);
     loop {
-        walk = walk.follow(trace, (job, frame.mode), |column| {
+        walk = walk.follow(simd, trace, (job, frame.mode), |column| {
             let (group, vector, lane) = place(column, lanes);
             (group * STRIPE + vector, lane)
         });

@@ -33,7 +33,7 @@ impl<S: Simd, T: Lane> Recurrence<S, T> {
     #[inline(always)]
     fn record(choices: &mut [u8], choice: Choice, left: T::Vector<S>, right: T::Vector<S>) {
         let bytes = plane_bytes(T::Vector::<S>::LEN);
-        let bits = left.simd_ge(right).to_bitmask().to_le_bytes();
+        let bits = right.simd_gt(left).to_bitmask().to_le_bytes();
         choices[choice as usize * bytes..][..bytes].copy_from_slice(&bits[..bytes]);
     }
 

@@ -321,8 +321,10 @@ impl<'a> Aligner<'a> {
         for (lane, (Task { job, index, .. }, end)) in group.iter().zip(ends).enumerate() {
             hits[*index].score = end.score;
             if job.traceback {
-                let walk =
-                    Walk::new(end, trace).follow(trace, (job, self.mode), |column| (column, lane));
+                let walk = simd.vectorize(
+                    #[inline(always)]
+                    || Walk::new(end, trace).follow(simd, trace, (job, self.mode), |at| (at, lane)),
+                );
                 hits[*index] = walk.finish(trace, self.mode);
             }
         }

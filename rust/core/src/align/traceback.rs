@@ -5,8 +5,9 @@
 
 use super::cigar::{self, Op};
 use super::job::{End, Hit, Job, Mode};
+use fearless_simd::{prelude::*, u8x64};
 
-/// Each is one bit a cell.
+/// Each is one bit a cell, clear where it holds.
 #[derive(Clone, Copy)]
 pub(super) enum Choice {
     PairOverDeletion,
@@ -99,7 +100,6 @@ impl Walk {
         self.started || self.row == 0 || self.column == 0
     }
 
-    /// Without a branch, since mismatches come at random.
     #[inline(always)]
     fn take(&mut self, op: Op, length: u32, runs: &mut [(u32, Op)]) {
         runs[self.stored] = (self.length, self.last);
@@ -108,43 +108,79 @@ impl Walk {
         self.last = op;
     }
 
+    /// Takes `length` pairs, and splits them into matches and mismatches 64 at a time.
+    #[inline(always)]
+    fn take_pairs<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &Job,
+        mut length: usize,
+        runs: &mut [(u32, Op)],
+    ) {
+        while length > 0 {
+            let target = last_letters(simd, &job.target[..self.row]);
+            let query = last_letters(simd, &job.query[..self.column]);
+            let (same, count) = (target.simd_eq(query).to_bitmask(), length.min(64));
+            // Bit n is set where the pair n places back is the earliest of its run.
+            let mut firsts =
+                ((same ^ same << 1) >> (64 - count) | 1).reverse_bits() >> (64 - count);
+            let (mut done, mut matches) = (0, same >> 63 == 1);
+            while firsts != 0 {
+                let next = firsts.trailing_zeros() + 1;
+                self.take(if matches { Op::Match } else { Op::Mismatch }, next - done, runs);
+                (firsts, done, matches) = (firsts & (firsts - 1), next, !matches);
+            }
+            (self.row, self.column, length) =
+                (self.row - count, self.column - count, length - count);
+        }
+    }
+
     /// Walks back through the rows of `trace`. `locate` gives the slot and lane of a column.
     #[must_use]
-    pub fn follow(
+    #[inline(always)]
+    pub fn follow<S: Simd>(
         mut self,
+        simd: S,
         trace: &mut Trace,
         (job, mode): (&Job, Mode),
         locate: impl Fn(usize) -> (usize, usize),
     ) -> Self {
         let (bytes, origins, runs) = (&trace.bytes[..], &trace.origins[..], &mut trace.runs[..]);
         let (first_row, plane, slot_size) = (trace.first_row, trace.plane, trace.slot);
-        let (target, query, mut in_gap) = (job.target, job.query, self.last.steps() != (1, 1));
+        let cell = |row: usize, column: usize| {
+            let (slot, lane) = locate(column);
+            let at = origins[row - first_row].wrapping_add(slot * slot_size) + lane / 8;
+            move |choice: Choice| bytes[at + choice as usize * plane] >> (lane % 8) & 1 == 0
+        };
         while self.row >= first_row && self.column > 0 && !self.started {
-            let (slot, lane) = locate(self.column);
-            let at = origins[self.row - first_row].wrapping_add(slot * slot_size) + lane / 8;
-            let chose = |choice| bytes[at + choice as usize * plane] >> (lane % 8) & 1 == 1;
+            let mut chose = cell(self.row, self.column);
             let gap = match self.last {
-                _ if !in_gap
-                    && chose(Choice::PairOverDeletion) & chose(Choice::PairOverInsertion) =>
-                {
-                    None
-                }
                 Op::Deletion if chose(Choice::DeletionExtends) => Some(Op::Deletion),
                 Op::Deletion => (!chose(Choice::PairOverInsertion)).then_some(Op::Insertion),
                 Op::Insertion if chose(Choice::InsertionExtends) => Some(Op::Insertion),
                 Op::Insertion => (!chose(Choice::PairOverDeletion)).then_some(Op::Deletion),
+                _ if chose(Choice::PairOverDeletion) & chose(Choice::PairOverInsertion) => None,
                 _ if chose(Choice::DeletionOverInsertion) => Some(Op::Deletion),
                 _ => Some(Op::Insertion),
             };
-            in_gap = gap.is_some();
             if let Some(op) = gap {
                 self.take(op, 1, runs);
                 (self.row, self.column) = (self.row - op.steps().0, self.column - op.steps().1);
-            } else {
-                self.started = mode.local && chose(Choice::Starts);
-                (self.row, self.column) = (self.row - 1, self.column - 1);
-                self.take(Op::pair(target[self.row], query[self.column]), 1, runs);
+                continue;
             }
+            let (mut length, most) = (1, self.column.min(self.row + 1 - first_row));
+            loop {
+                self.started = mode.local && chose(Choice::Starts);
+                if self.started || length == most {
+                    break;
+                }
+                chose = cell(self.row - length, self.column - length);
+                if !(chose(Choice::PairOverDeletion) & chose(Choice::PairOverInsertion)) {
+                    break;
+                }
+                length += 1;
+            }
+            self.take_pairs(simd, job, length, runs);
         }
         self
     }
@@ -172,4 +208,15 @@ impl Walk {
             cigar: cigar::format(runs.iter().rev().copied()),
         }
     }
+}
+
+/// The last 64 letters, with zeros before a shorter text.
+#[inline(always)]
+fn last_letters<S: Simd>(simd: S, text: &[u8]) -> u8x64<S> {
+    if let Some(last) = text.last_chunk::<64>() {
+        return u8x64::from_slice(simd, last);
+    }
+    let mut padded = u8x64::splat(simd, 0);
+    padded.as_mut_slice()[64 - text.len()..].copy_from_slice(text);
+    padded
 }

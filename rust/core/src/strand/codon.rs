@@ -15,6 +15,8 @@ pub const WORD: usize = 5;
 pub const WORDS: usize = 1 << (2 * WORD);
 
 const START: [f32; STATES] = [0.2, 0.15, 0.15, 0.15, 0.35];
+/// The null's prior odds, in nats.
+const NULL_PRIOR: f64 = -6.0;
 const LETTERS_BETWEEN_RESCALINGS: usize = 16;
 
 /// One number for each state of each component.
@@ -76,25 +78,22 @@ impl<S: Simd> Forward<S> {
         }
     }
 
-    /// Each component's share of the likelihood, and the natural log of their sum with `null`.
-    /// They mix as square roots, since a component's own odds overstate how well it fits.
+    /// The components mix as square roots, since each one's own odds overstate how well it fits.
     #[inline(always)]
-    fn finish(&self, null: f64) -> Likelihood {
+    fn finish(&self) -> Likelihood {
         let (totals, top) = (total(self.states), self.exponents.reduce_max());
-        let mut shares = [0.0; COMPONENTS];
-        for (lane, share) in shares.iter_mut().enumerate() {
+        let mut roots = [0.0; COMPONENTS];
+        for (lane, root) in roots.iter_mut().enumerate() {
             let below = (top - self.exponents[lane]).min(1000) as u64;
-            *share = (f64::from(totals[lane]) * f64::from_bits((1023 - below) << 52)).sqrt();
+            *root = (f64::from(totals[lane]) * f64::from_bits((1023 - below) << 52)).sqrt();
         }
-        let sum: f64 = shares.iter().sum();
-        let (mixture, null) =
-            ((sum / COMPONENTS as f64).ln() + f64::from(top) * LN_2 / 2.0, null / 2.0);
-        let log = mixture.max(null) + (-(mixture - null).abs()).exp().ln_1p();
-        let scale = (mixture - log).exp() / sum;
-        Likelihood { log: 2.0 * log, shares: shares.map(|share| (share * scale) as f32) }
+        let sum: f64 = roots.iter().sum();
+        let log = 2.0 * (sum / COMPONENTS as f64).ln() + f64::from(top) * LN_2;
+        Likelihood { log, shares: roots.map(|root| (root / sum) as f32) }
     }
 }
 
+/// The natural log of the mixture's odds, and each component's share in them.
 pub(super) struct Likelihood {
     pub log: f64,
     pub shares: [f32; COMPONENTS],
@@ -103,11 +102,11 @@ pub(super) struct Likelihood {
 /// The log-odds of random letters of the read's own GC content. Both strands may be explained
 /// this way, so sequence that fits no component better scores near zero.
 #[inline(always)]
-fn null(words: &[u32]) -> f64 {
+pub(super) fn null(words: &[u32]) -> f64 {
     let strong = words.iter().map(|word| (word >> 4 ^ word >> 5) & 1).sum::<u32>();
     let counts = [f64::from(strong), words.len() as f64 - f64::from(strong)];
     let log = |count: f64| count * (2.0 * (count + 1.0) / (words.len() + 2) as f64).ln();
-    log(counts[0]) + log(counts[1]) - 3.0
+    log(counts[0]) + log(counts[1]) + NULL_PRIOR
 }
 
 /// The words of the other strand, in its own order.
@@ -143,8 +142,7 @@ impl CodonModel {
             sense.step(simd, moves, index, (self, word));
             antisense.step(simd, moves, index, (self, other));
         }
-        let null = null(strands[0]);
-        [sense.finish(null), antisense.finish(null)]
+        [sense.finish(), antisense.finish()]
     }
 
     /// Adds to `gradient` each state's posterior at each word, times its component's weight.
@@ -178,13 +176,13 @@ impl CodonModel {
         }
     }
 
-    /// Applies `read` to the likelihoods of each text's two strands and its number of words.
+    /// Applies `read` to the likelihoods of each text's two strands, and its words.
     /// `reports` says whether the texts count as progress.
     pub(super) fn map<T: Send>(
         &self,
         texts: &[&[u8]],
         (monitor, reports): (&Monitor, bool),
-        read: impl Fn([Likelihood; 2], usize) -> T + Sync,
+        read: impl Fn([Likelihood; 2], &[u32]) -> T + Sync,
     ) -> Result<Vec<T>> {
         let buffers = || (Words::new(WORD), Vec::new(), Vec::new());
         let each = texts.par_iter().map_init(buffers, |(scanner, words, flipped), text| {
@@ -193,15 +191,19 @@ impl CodonModel {
                 flip(words, flipped);
                 self.likelihoods(simd, [words, flipped])
             });
-            monitor.advance(usize::from(reports)).map(|()| read(both, words.len()))
+            monitor.advance(usize::from(reports)).map(|()| read(both, words))
         });
         each.collect()
     }
 
     /// Each text's log-odds of being sense, in bits, and the number of words scored.
     pub fn score(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<(f64, usize)>> {
-        self.map(texts, (monitor, true), |[sense, antisense], words| {
-            ((sense.log - antisense.log) / LN_2, words)
+        self.map(texts, (monitor, true), |strands, words| {
+            let null = null(words);
+            let [sense, antisense] = strands.map(|Likelihood { log, .. }| {
+                log.max(null) + 2.0 * (-(log - null).abs() / 2.0).exp().ln_1p()
+            });
+            ((sense - antisense) / LN_2, words.len())
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Tunes a codon model to tell strands apart, by logistic loss on imitation reads.
 
-use super::codon::{Cell, CodonModel, WORD, WORDS, flip};
+use super::codon::{Cell, CodonModel, WORD, WORDS, flip, null};
 use super::moves::{COMPONENTS, ERROR_RATES, STATES};
 use super::samples::window;
 use crate::random::{Stream, derive};
@@ -19,6 +19,8 @@ const RATE: f32 = 0.001;
 const DECAY: f32 = 2.0;
 /// The longest words for which each kind of transcript, and each component, has its own offsets.
 const OWN_LETTERS: usize = 4;
+/// In nats a word: how much worse than the null the model must explain random DNA.
+const MARGIN: f64 = 0.005;
 const CELL: usize = STATES * COMPONENTS;
 
 /// Offsets to the log-odds that depend on a word's last `letters` letters and on its state,
@@ -134,5 +136,22 @@ pub fn tune(
         log_odds = counted.iter().zip(offsets).map(|(base, offset)| base + offset).collect();
         monitor.advance(1)?;
     }
-    Ok(log_odds)
+    let excess = (gain_on_random_dna(&CodonModel::new(&log_odds), seed, monitor)? + MARGIN) as f32;
+    Ok(log_odds.into_iter().map(|log| log - excess).collect())
+}
+
+/// The most that the model gains a word over the null, at any GC content. Tuned emissions no
+/// longer sum to one, so it can be positive, and the model would then be sure of long random reads.
+fn gain_on_random_dna(model: &CodonModel, seed: u64, monitor: &Monitor) -> Result<f64> {
+    let text = |percent: usize| -> Vec<u8> {
+        let mut random = Stream::new(seed, percent);
+        let letter = |_| [b"AT", b"CG"][usize::from(random.below(100) < percent)][random.below(2)];
+        (0..50_000).map(letter).collect()
+    };
+    let texts: Vec<_> = (25..=75).step_by(5).map(text).collect();
+    let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
+    let gains = model.map(&texts, (monitor, false), |[sense, _], words| {
+        (sense.log - null(words)) / words.len() as f64
+    })?;
+    Ok(gains.into_iter().fold(f64::MIN, f64::max))
 }
