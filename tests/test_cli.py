@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -89,6 +90,25 @@ def test_samtools_reads_our_sam_and_agrees(files, mode):
     ours, theirs = tool("samtools", "view", "out.sam"), tool("samtools", "calmd", "out.sam", "t.fa")
     assert ours.split("\t")[9:11] == ["ACGGTACGGTAC", "ABCDEFGHIJKL"]
     assert f"\t{ours.split()[11]}\t" in theirs and len(ours.splitlines()) == 2
+
+
+@pytest.mark.parametrize("mode", ["global", "local"])
+def test_sam_spells_out_the_target(mode):
+    made = sg.simulate_pairs(100, 80, sg.Process(0.7, {}, None, 0.05, 0.05, 2, 2))
+    sides = fasta("t.fa", made.targets), fasta("q.fa", made.queries)
+    simple().save("m.json")
+    cli("align", *sides, "-m", "m.json", "--mode", mode, "-o", "out.sam")
+    hits = sg.align_pairs(*sides, simple(), mode)
+    assert list(sg.read_alignments("out.sam")) == [hit.rows for hit in hits]
+    assert list(hits.to_dict()) == cli("align", *sides, "-m", "m.json").split("\n")[0].split()
+    Path("bare.sam").write_text(re.sub(r"\tMD:Z:\S+", "", ours := Path("out.sam").read_text()))
+    theirs = tool("samtools", "calmd", "bare.sam", "t.fa")
+    assert re.findall(r"MD:Z:\S+", ours) == re.findall(r"MD:Z:\S+", theirs)
+
+
+def test_options_that_cannot_apply_are_refused():
+    assert "--criterion cv" in cli("fit", EXAMPLES / "hayasaka.afa", "--folds", 10, fails=True)
+    assert "proteins" in cli("fit", EXAMPLES / "hayasaka.afa", "--shrink", 0.5, fails=True)
 
 
 def test_unequal_record_counts(files):

@@ -84,6 +84,10 @@ def test_groups_are_units():
     made = sg.simulate_pairs(30)
     counts = sg.count_substitutions(made, groups=[index % 3 for index in range(30)])
     assert counts.unit_tables[1].tolist() == sg.count_substitutions(made[1::3]).table.tolist()
+    many = sg.simulate_pairs(6000)
+    assert sg.count_substitutions(many, groups=range(6000)) == sg.count_substitutions(many)
+    with pytest.raises(sg.SeqgrainError, match="alignment 3: 'J'"):
+        sg.count_substitutions([("AC", "AC")] * 2 + [("AJ", "AC")], groups="aba", alphabet="dna")
 
 
 def test_simulation_follows_its_process():

@@ -51,6 +51,11 @@ def test_short_and_weak_reads_are_undecided(chain):
     assert sg.orient(["AG", "AGAGA"], chain, confidence=0.5).strand.tolist() == [0, 1]
 
 
+def test_calls_keep_the_names_of_reads(chain):
+    assert sg.orient(fasta("r.fa", ["ACGGT"]), chain).to_dict()["read"] == ["s0"]
+    assert "read" not in sg.orient(["ACGGT"], chain).to_dict()
+
+
 def test_an_overfitted_chain_is_not_overconfident():
     calls = sg.orient(stranded(2000, 400, seed=1), sg.fit_markov(stranded(30), 6))
     assert (calls.log_odds < -np.log2(99)).mean() > 0.03
@@ -62,6 +67,9 @@ def test_the_codon_model_learns_from_plain_transcripts():
     model = sg.fit_strand_model(train)
     assert (sg.orient(reads, model).strand == 1).mean() > 0.95
     assert (model.log_odds == sg.fit_strand_model(train, threads=1).log_odds).all()
+    assert not sg.orient(
+        sg.simulate_pairs(200, 10_000).targets, model, confidence=0.99
+    ).strand.any()
 
 
 def test_tails_count_and_random_dna_is_left_alone():

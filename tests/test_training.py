@@ -151,6 +151,32 @@ def test_posterior_confidence_is_calibrated_and_beats_the_optimum():
     assert len(right) > optimal
 
 
+def test_a_long_posterior_agrees_with_its_parts():
+    made, anchor = sg.simulate_pairs(6, 1500), random_text(np.random.default_rng(0), 60)
+    targets, queries = (
+        [anchor + text + anchor for text in side] for side in (made.targets, made.queries)
+    )
+    matrix = sg.fit_matrix(made).matrix
+    parts = [sg.align_posterior(*pair, matrix) for pair in zip(targets, queries, strict=True)]
+    whole = sg.align_posterior("".join(targets), "".join(queries), matrix)
+    assert whole.log_odds == pytest.approx(sum(part.log_odds for part in parts), abs=0.5)
+    assert whole.confidence.sum() == pytest.approx(
+        sum(part.confidence.sum() for part in parts), abs=0.5
+    )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_long_sequence_serves_reads_of_both_strands(order):
+    made = sg.simulate_pairs(1, 1_200_000)
+    reads = [made.queries[0][start : start + 1000] for start in range(0, 1_000_000, 20_000)]
+    reads[:20] = map(reverse_complement, reads[:20])
+    fit = sg.train_matrix(*[made.targets[0], reads][::order])
+    assert (fit.training.unrelated, fit.training.reversed) == ((), 20)
+    assert fit.partition.code == "010010" and fit.columns > 47_000
+    with pytest.raises(sg.SeqgrainError, match="beyond the limit"):
+        sg.train_matrix(*["ACGT" * 2_500_001, reads][::order])
+
+
 def test_posterior_survives_long_gaps_and_empty_sequences():
     random = np.random.default_rng(0)
     left, middle, right = (

@@ -95,10 +95,15 @@ def call_strands(
     conflict = (parts.max(0) > CONFLICT_BITS) & (parts.min(0) < -CONFLICT_BITS)
     reasons[unsure] = np.where(words[unsure] == 0, 1, 2 + conflict)
     probability = np.where(bits > 0, 1 - doubt, doubt)
-    numbers = dict(
-        zip(NUMBERS, map(frozen, (probability, log_odds, sequence, tail, heard)), strict=True)
+    return StrandCalls(
+        frozen(strand, np.int8),
+        frozen(probability),
+        frozen(log_odds),
+        frozen(sequence),
+        frozen(tail),
+        frozen(heard),
+        frozen(reasons, np.uint8),
     )
-    return StrandCalls(frozen(strand, np.int8), **numbers, _reasons=frozen(reasons, np.uint8))
 
 
 def orient(

@@ -12,7 +12,7 @@ const ROWS_BETWEEN_RESCALINGS: usize = 8;
 const MAX_CELLS: usize = 100_000_000;
 /// The forward sums are held for about this many vectors at once, and worked out again for each
 /// block of rows as the backward pass reaches it.
-const BLOCK_VECTORS: usize = 1 << 16;
+const BLOCK_VECTORS: usize = if cfg!(test) { 5 } else { 1 << 16 };
 /// Scaled weights below this cannot matter, and would go on to slow subnormal numbers.
 const NEGLIGIBLE: f64 = 1e-150;
 

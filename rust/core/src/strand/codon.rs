@@ -207,3 +207,31 @@ impl CodonModel {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Stream;
+
+    #[test]
+    fn posteriors_are_the_slopes_of_the_likelihood() {
+        let (mut random, mut words) = (Stream::new(5, 0), Vec::new());
+        let log_odds: Vec<_> =
+            (0..WORDS * STATES * COMPONENTS).map(|_| random.unit() as f32).collect();
+        Words::new(WORD).collect(b"CCGATGGCTTCAAGGATGCTGTAAGCTTGACCTAGGAC", &mut words);
+        dispatch!(simd::level(), simd => {
+            let (model, mut slopes) = (CodonModel::new(&log_odds), vec![Cell::default(); WORDS]);
+            let [base, _] = model.likelihoods(simd, [&words, &words]);
+            let shares = f32x16::from_slice(simd, &base.shares);
+            model.add_posteriors(simd, &words, shares, (&mut Vec::new(), &mut slopes));
+            for (word, state) in words.iter().map(|&word| word as usize).zip((0..STATES).cycle()) {
+                let mut moved = log_odds.clone();
+                let cell = &mut moved[(word * STATES + state) * COMPONENTS..][..COMPONENTS];
+                cell.iter_mut().for_each(|log| *log += 0.01);
+                let [after, _] = CodonModel::new(&moved).likelihoods(simd, [&words, &words]);
+                let slope = f64::from(slopes[word].0[state].iter().sum::<f32>());
+                assert!(((after.log - base.log) / 0.01 - slope).abs() < 0.005, "{word} {state}");
+            }
+        });
+    }
+}
