@@ -100,14 +100,22 @@ def test_sam_spells_out_the_target(mode):
     cli("align", *sides, "-m", "m.json", "--mode", mode, "-o", "out.sam")
     hits = sg.align_pairs(*sides, simple(), mode)
     assert list(sg.read_alignments("out.sam")) == [hit.rows for hit in hits]
+    assert hits[hits.scores > 0] == [hit for hit in hits if hit.score > 0]
     assert list(hits.to_dict()) == cli("align", *sides, "-m", "m.json").split("\n")[0].split()
     Path("bare.sam").write_text(re.sub(r"\tMD:Z:\S+", "", ours := Path("out.sam").read_text()))
     theirs = tool("samtools", "calmd", "bare.sam", "t.fa")
     assert re.findall(r"MD:Z:\S+", ours) == re.findall(r"MD:Z:\S+", theirs)
 
 
+def test_sam_refuses_two_targets_of_one_name():
+    twins = write("twins.fa", ">a\nACGT\n>a\nTTGG\n")
+    assert "name of its own" in cli(
+        "align", twins, twins, "-m", "HOXD70", "-o", "x.sam", fails=True
+    )
+
+
 def test_options_that_cannot_apply_are_refused():
-    assert "--criterion cv" in cli("fit", EXAMPLES / "hayasaka.afa", "--folds", 10, fails=True)
+    assert "criterion cv" in cli("fit", EXAMPLES / "hayasaka.afa", "--folds", 10, fails=True)
     assert "proteins" in cli("fit", EXAMPLES / "hayasaka.afa", "--shrink", 0.5, fails=True)
 
 

@@ -84,6 +84,10 @@ def test_groups_are_units():
     made = sg.simulate_pairs(30)
     counts = sg.count_substitutions(made, groups=[index % 3 for index in range(30)])
     assert counts.unit_tables[1].tolist() == sg.count_substitutions(made[1::3]).table.tolist()
+    with pytest.raises(sg.SeqgrainError, match="one group"):
+        sg.fit_matrix(made, groups=[0] * 30)
+    with pytest.raises(sg.SeqgrainError, match="alignment 1 is nan"):
+        sg.fit_matrix(made, groups=np.full(30, np.nan))
     many = sg.simulate_pairs(6000)
     assert sg.count_substitutions(many, groups=range(6000)) == sg.count_substitutions(many)
     with pytest.raises(sg.SeqgrainError, match="alignment 3: 'J'"):

@@ -89,6 +89,11 @@ def test_pooling_lends_evidence_to_overlapping_reads():
     assert pooled.log_odds[3] == alone.log_odds[3]
 
 
+def test_the_codon_model_needs_something_to_learn_from():
+    with pytest.raises(sg.SeqgrainError, match="nothing to train on"):
+        sg.fit_strand_model(["N" * 1000] * 20)
+
+
 def test_the_bundled_model_on_real_transcripts(data):
     for name in "mouse", "arabidopsis":
         assert (sg.orient(data / f"transcripts/{name}.test.fa.gz").log_odds < 0).mean() < 0.015

@@ -177,6 +177,46 @@ def test_one_long_sequence_serves_reads_of_both_strands(order):
         sg.train_matrix(*["ACGT" * 2_500_001, reads][::order])
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("letters", [(900, 0), (3000, 0), (1500, 1500), (450, 450)])
+def test_training_steps_over_a_huge_gap_or_an_unrelated_stretch(letters, order):
+    made, random = sg.simulate_pairs(20, 3000), np.random.default_rng(0)
+    sides = [
+        [side[at] + random_text(random, extra) + side[at + 1] for at in range(0, 20, 2)]
+        for side, extra in zip((made.targets, made.queries), letters, strict=True)
+    ]
+    fit, plain = sg.train_matrix(*sides[::order]), sg.train_matrix(made.targets, made.queries)
+    assert fit.training.unrelated == () and fit.columns == pytest.approx(plain.columns, rel=0.02)
+    assert fit.matrix.scores == pytest.approx(plain.matrix.scores, abs=0.1)
+    assert fit.matrix.gap_open == pytest.approx(plain.matrix.gap_open, abs=0.2)
+
+
+def test_tandem_repeats_do_not_invent_differences():
+    random = np.random.default_rng(0)
+    copies = np.tile(list(random_text(random, 171)), 300)
+    changed = random.random(len(copies)) < 0.03
+    target = "".join(np.where(changed, random.choice(list("ACGT"), len(copies)), copies))
+    fit = sg.train_matrix(target, [target[at : at + 1000] for at in range(0, 50_000, 500)])
+    assert fit.counts.table.trace() == pytest.approx(fit.columns, abs=5) and fit.columns > 70_000
+    assert fit.counts.gap_columns < 5
+
+
+def test_posterior_doubts_which_copy_of_a_repeat_was_lost():
+    unit = random_text(np.random.default_rng(0), 171)
+    for pair in (unit * 6, unit * 5), (unit * 5, unit * 6):
+        hit = sg.align_posterior(*pair, simple())
+        assert np.median(hit.confidence) < 0.8
+
+
+def test_posterior_takes_pairs_of_any_low_score():
+    made = sg.simulate_pairs(2, 4000)
+    matrix = sg.fit_matrix(made).matrix
+    whole, part = made.targets[0], made.targets[0][:300]
+    for pair in (whole, part), (part, whole), made.targets:
+        hit = sg.align_posterior(*pair, matrix)
+        assert sg.align(*pair, matrix).score - 20 < hit.log_odds < -1100
+
+
 def test_posterior_survives_long_gaps_and_empty_sequences():
     random = np.random.default_rng(0)
     left, middle, right = (

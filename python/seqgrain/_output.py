@@ -14,6 +14,7 @@ from .errors import SeqgrainError
 
 PathLike = str | os.PathLike[str]
 Write = Callable[[bytes], object]
+FASTA_SUFFIXES = (".fa", ".afa", ".fasta", ".fna", ".faa")
 COMPRESSED = (".gz", ".bgz", ".bz2", ".xz", ".zst")
 
 

@@ -1,4 +1,4 @@
-"""Columns of values as text and as HTML."""
+"""Values, and columns of them, as text and as HTML."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -7,23 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 Columns = Mapping[str, Any]
 
 NOTEBOOK_ROWS = 40
 
 
-def frozen(values: Any, dtype: Any = np.float64) -> NDArray[Any]:
-    """A read-only view, so that a frozen result stays as it was made."""
-    view: NDArray[Any] = np.asarray(values, dtype=dtype).view()
-    view.flags.writeable = False
-    return view
-
-
 def counted(number: float, noun: str, ending: str = "s") -> str:
     """As in "1 pair" and "2,000 pairs"."""
-    return f"{number:,.0f} {noun}{ending * (round(number) != 1)}"
+    return f"1 {noun}" if round(number) == 1 else f"{number:,.0f} {noun}{ending}"
 
 
 def show(value: object) -> str:

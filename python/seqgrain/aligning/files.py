@@ -70,12 +70,15 @@ class _Sam:
     """SAM lists every target first, so the records wait in a temporary file."""
 
     def __init__(self) -> None:
-        self.lengths: dict[str, int] = {}
+        # Each target's length, and a hash of its letters.
+        self.targets: dict[str, tuple[int, int]] = {}
         self.body = tempfile.TemporaryFile()  # noqa: SIM115
 
     def add(self, batch: Batch, text: bytes) -> None:
-        for name, length in zip(batch[0].names(), batch[0].lengths().tolist(), strict=True):
-            if length and (not name or self.lengths.setdefault(name, length) != length):
+        for index, name in enumerate(batch[0].names()):
+            letters = batch[0].text(index)
+            mark = len(letters), hash(letters)
+            if letters and (not name or self.targets.setdefault(name, mark) != mark):
                 raise SeqgrainError(
                     f"SAM needs a name of its own for each target, and {name!r} is not"
                 )
@@ -86,7 +89,7 @@ class _Sam:
     def finish(self, write: Write) -> None:
         lines = [
             "@HD\tVN:1.6\tSO:unsorted",
-            *(f"@SQ\tSN:{name}\tLN:{n}" for name, n in self.lengths.items()),
+            *(f"@SQ\tSN:{name}\tLN:{n}" for name, (n, _) in self.targets.items()),
         ]
         write("\n".join([*lines, f"@PG\tID:seqgrain\tPN:seqgrain\tVN:{__version__}\n"]).encode())
         with self.body:
@@ -112,10 +115,8 @@ def align_files(
         raise SeqgrainError("SAM is for nucleotides, and this matrix is not; choose another format")
     total = count_pairs(paths) if single is None else None
     columns = _native.TABLE_HEADER[: {"table": 10, "scores": 4}.get(format, 0)]
-    header, sam = (
-        ("\t".join(columns) + "\n" * bool(columns)).encode(),
-        _Sam() if format == "sam" else None,
-    )
+    header = ("\t".join(columns) + "\n").encode() if columns else b""
+    sam = _Sam() if format == "sam" else None
     pairs = unproven = 0
     with writing(output, threads) as write, Progress(progress, "aligning", "pairs", total) as tell:
         for batch in pair_batches(paths, single, threads):

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._tables import frozen
+from .._arrays import frozen
 from ..errors import real_number
 from ..matrices.matrix import ScoringMatrix
+from ..matrices.pair_model import PairModel
 from .optimal import checked_matrix
 from .results import PosteriorAlignment
 
@@ -31,7 +32,7 @@ def align_posterior(
     chances of opening a gap in one sequence and of extending it, unless those are given.
     """
     scale = checked_matrix(matrix).bits_per_unit
-    odds = np.exp2(np.clip(scale * matrix._coded[1], -MAX_BITS, MAX_BITS))
+    odds = np.exp2(np.clip(scale * matrix._coded.table, -MAX_BITS, MAX_BITS))
     opening, extending = np.exp2(
         -np.minimum(scale * np.array([matrix.gap_open, matrix.gap_extend]), MAX_BITS)
     )
@@ -45,7 +46,13 @@ def align_posterior(
         opening = real_number("open_probability", open_probability, 1e-9, 0.45)
     if extend_probability is not None:
         extending = real_number("extend_probability", extend_probability, 1e-9, 0.99)
-    model = odds.ravel().tolist(), [min(opening, 0.45)] * 2, [min(extending, 0.99)] * 2, 0.0, REACH
+    model = PairModel(
+        odds.ravel().tolist(),
+        open=[min(opening, 0.45)] * 2,
+        extend=[min(extending, 0.99)] * 2,
+        overhang=0.0,
+        reach=REACH,
+    )
     first, second = _native.plain_texts((target, query))
     hit, confidence, log_odds = _native.decode(first, second, matrix._scoring, model)
     return PosteriorAlignment(hit, first, second, True, frozen(confidence), log_odds)

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._tables import Floats, Integers, Tabular, counted, frozen
+from .._arrays import Floats, Integers, frozen
+from .._tables import Tabular, counted
 from ..data.aligned import AlignedPairs
-from ..data.sequences import Texts, names_of, text_at
+from ..data.sequences import Texts, names_of, selected, text_at
 from ..errors import SeqgrainError
 
 _SPANS = "target_start", "target_end", "query_start", "query_end"
@@ -31,6 +32,8 @@ class Alignment:
     alignment can score more. Without traceback, only `score` and `optimal` are known.
     """
 
+    # The score, whether it is optimal, the CIGAR, the four coordinates, the matches and the
+    # columns. A plain tuple is the quickest thing for a single `align` call to make.
     _hit: tuple[float, bool, str, int, int, int, int, int, int]
     _target: str | bytes = field(compare=False)
     _query: str | bytes = field(compare=False)
@@ -87,8 +90,10 @@ class Alignment:
         }
 
     def __repr__(self) -> str:
-        cigar = self._hit[2] if len(self._hit[2]) <= 40 else self._hit[2][:37] + "..."
-        parts = [f"score={self.score:.10g}", *[f"cigar={cigar!r}"] * self._traced]
+        parts = [f"score={self.score:.10g}"]
+        if self._traced:
+            cigar = self.cigar if len(self.cigar) <= 40 else self.cigar[:37] + "..."
+            parts.append(f"cigar={cigar!r}")
         return f"<{type(self).__name__}: {', '.join(parts)}, optimal={self.optimal}>"
 
     def __str__(self) -> str:
@@ -112,7 +117,8 @@ class Alignment:
 
     def _repr_html_(self) -> str:
         lines = str(self).splitlines()
-        return "<pre>" + escape("\n".join(lines[:81] + ["..."] * (len(lines) > 81))) + "</pre>"
+        shown = [*lines[:81], "..."] if len(lines) > 81 else lines
+        return "<pre>" + escape("\n".join(shown)) + "</pre>"
 
 
 @dataclass(frozen=True, repr=False)
@@ -128,10 +134,13 @@ class PosteriorAlignment(Alignment):
     confidence: Floats = field(compare=False)
     log_odds: float
 
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"log_odds": self.log_odds, "confidence": self.confidence}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignments(Sequence[Alignment], Tabular):
-    """The alignments of a batch, by column. Indexing makes one `Alignment`."""
+    """The alignments of a batch, by column. An index makes one `Alignment`; a mask, a list."""
 
     _hits: _native.Hits
     _sides: tuple[Texts, Texts]
@@ -143,10 +152,10 @@ class Alignments(Sequence[Alignment], Tabular):
     @overload
     def __getitem__(self, index: int) -> Alignment: ...
     @overload
-    def __getitem__(self, index: slice) -> list[Alignment]: ...
-    def __getitem__(self, index: int | slice) -> Alignment | list[Alignment]:
-        if isinstance(index, slice):
-            return [self[at] for at in range(len(self))[index]]
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> list[Alignment]: ...
+    def __getitem__(self, index: Any) -> Alignment | list[Alignment]:
+        if not isinstance(index, int | np.integer):
+            return [self[at] for at in selected(index, len(self)).tolist()]
         at = range(len(self))[operator.index(index)]
         target, query = (text_at(side, at) for side in self._sides)
         return Alignment(self._hits.hit(at), target, query, self._traced)

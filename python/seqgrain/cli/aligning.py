@@ -10,7 +10,16 @@ import seqgrain as sg
 from . import options
 from .options import FILE, check_paths, say
 
-_BY_SUFFIX = {".paf": "paf", ".sam": "sam", ".fa": "fasta", ".afa": "fasta", ".fasta": "fasta"}
+
+def _format_of(output: Path) -> str:
+    from .._output import FASTA_SUFFIXES, plain_suffix
+
+    suffix = plain_suffix(output)
+    if suffix in (".maf", ".axt", ".csv"):
+        raise click.UsageError(f"cannot write {suffix}; choose a --format")
+    return (
+        "fasta" if suffix in FASTA_SUFFIXES else {".paf": "paf", ".sam": "sam"}.get(suffix, "table")
+    )
 
 
 @click.command()
@@ -55,20 +64,17 @@ def align(
     **keywords: Any,
 ) -> None:
     """Align record n of TARGETS with record n of QUERIES."""
-    from .._output import plain_suffix
     from .._tables import counted
     from ..aligning.files import align_files
     from ..aligning.optimal import end_bits
 
-    if not format and plain_suffix(output) in (".maf", ".axt", ".csv"):
-        raise click.UsageError(f"cannot write {plain_suffix(output)}; choose a --format")
     check_paths([targets, queries, matrix], [output])
     pairs, unproven = align_files(
         (targets, queries),
         output,
         sg.ScoringMatrix.load(matrix, gap_open, gap_extend),
         ends=end_bits(mode, free_ends),
-        format=format or _BY_SUFFIX.get(plain_suffix(output), "table"),
+        format=format or _format_of(output),
         single=options.single_side(one_target, one_query),
         **keywords,
     )

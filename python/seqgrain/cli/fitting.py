@@ -55,13 +55,7 @@ _shared = options.together(
 
 
 def _save(matrix: sg.ScoringMatrix, output: Path, format: str) -> None:
-    from .._output import write_text
-
-    if format == "seqgrain":
-        matrix.save(output)
-    else:
-        export = matrix.export(format)
-        write_text(output, export.text.rstrip("\n") + "\n")
+    if export := matrix.save(output, format):
         say(f"Exported for {format}: {export.loss}.")
 
 
@@ -85,8 +79,6 @@ def _run(
         optional_module("matplotlib", "--report", "matplotlib")
     if format != "seqgrain" and not output:
         raise click.UsageError("--format needs -o, to say where the matrix goes")
-    if keywords["folds"] != 5 and keywords["criterion"] != "cv":
-        raise click.UsageError("--folds needs --criterion cv")
     found = work(**keywords)
     text = json.dumps(summary.record(found), indent=2) if as_json else summary.text(found)
     if output:

@@ -102,6 +102,10 @@ def study(
         name: keywords.pop(name)
         for name in ("alphabet", "species", "pairs", "reference", "primary_only")
     }
+    if not alignments and any(
+        reading[name] for name in ("alphabet", "species", "pairs", "reference")
+    ):
+        raise click.UsageError("--alphabet, --species, --pairs and --reference need ALIGNMENTS")
     if output:
         from ..reports.plots import png
 

@@ -11,7 +11,7 @@ from typing import Any, TypedDict, overload
 import numpy as np
 
 from .. import _native
-from .._output import PathLike, plain_suffix, writing
+from .._output import FASTA_SUFFIXES, PathLike, plain_suffix, writing
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html, counted
 from ..errors import SeqgrainError, one_of
 from . import other_formats
@@ -104,7 +104,7 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular):
         self, path: PathLike, format: str | None = None, *, threads: int | None = None
     ) -> None:
         """Writes "maf" or aligned "fasta"; by default, FASTA only if the name suggests it."""
-        default = "fasta" if plain_suffix(path) in (".fa", ".afa", ".fasta", ".fna") else "maf"
+        default = "fasta" if plain_suffix(path) in FASTA_SUFFIXES else "maf"
         maf = one_of("format", format or default, ("maf", "fasta")) == "maf"
         if not maf and len(self) > 1 and (self._blocks.depths() != 2).any():
             raise SeqgrainError("FASTA holds pairs or one multiple alignment; save these as MAF")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._tables import Floats
+from .._arrays import Floats
 from .._work import Progress, checked_seed, workers
 from ..errors import SeqgrainError, one_of, real_number, whole_number
 from . import alphabets

@@ -14,8 +14,9 @@ from typing import Any, overload
 import numpy as np
 
 from .. import _native
+from .._arrays import Integers
 from .._output import PathLike, writing
-from .._tables import NOTEBOOK_ROWS, Integers, Tabular, as_html
+from .._tables import NOTEBOOK_ROWS, Tabular, as_html
 from ..errors import SeqgrainError, SeqgrainWarning
 from . import alphabets
 from .sources import is_one_sequence, items_in, paths_in

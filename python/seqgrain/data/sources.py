@@ -25,10 +25,15 @@ def paths_in(source: object) -> list[PathLike] | None:
     return None
 
 
+def source_name(source: object) -> str:
+    """The first few files of a source, or "" if it is in memory."""
+    names = [str(path) for path in paths_in(source) or ()]
+    return ", ".join([*names[:3], "..."] if len(names) > 3 else names)
+
+
 def describe_source(source: object) -> str:
-    """The start of a message about a source: its files, if it has any."""
-    paths = paths_in(source)
-    return ", ".join(map(str, paths[:3])) + ", ..." * (len(paths) > 3) + ": " if paths else ""
+    """The start of a message about a source."""
+    return f"{name}: " if (name := source_name(source)) else ""
 
 
 def is_one_sequence(source: object) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._tables import Floats, Integers, frozen
+from .._arrays import Floats, Integers, frozen
 from ..data.alphabets import PROTEIN
 from ..errors import SeqgrainError, real_number
 from ..matrices.matrix import ScoringMatrix
@@ -53,12 +53,11 @@ def assemble(
     shrink: float | None,
 ) -> MatrixFit:
     """Completes a fit from each cell's class, odds and standard error."""
-    (labels, odds, errors), cells, effect = estimate, refit.cells, evidence.design_effect.item()
+    labels, odds, errors = estimate
+    cells, effect = refit.cells, evidence.design_effect.item()
     shares = frequencies(counts.table, cells, method.background)
-    scores, gaps = (
-        score_table(odds, counts.table, shares, cells, method.background),
-        counts.gaps.costs(),
-    )
+    scores = score_table(odds, counts.table, shares, cells, method.background)
+    gaps = counts.gaps.costs()
     weight = 0.0
     if counts.alphabet == PROTEIN:
         weight = (

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .._tables import Floats, Integers
+from .._arrays import Floats, Integers
 from ..data.aligned import AlignmentSource
-from ..data.sources import describe_source
+from ..data.sources import source_name
 from .assembly import Refit, assemble
 from .counting import usable_counts
 from .counts import SubstitutionCounts
@@ -69,4 +69,4 @@ def fit_matrix(
     errors = standard_error(class_totals(labels, observed), counts.columns, effect)
     refit = Refit(ClassModel(labels, None if cells.enumerable else effect), cells, background)
     fit = assemble(counts, method, evidence, ranking, refit, (labels, odds, errors), shrink)
-    return replace(fit, source=describe_source(source)[:-2])
+    return replace(fit, source=source_name(source))

@@ -36,16 +36,18 @@ def _count_batches(
     letters: str | None,
     threads: int | None,
     progress: bool | None,
+    members: list[list[int]] | None,
 ) -> SubstitutionCounts | None:
+    """`members` lists each group's alignments, where there is only one batch."""
     total = None
     with Progress(progress, "counting", "letters") as tell:
         for blocks in batches:
             letters = letters or alphabets.guess(blocks.sample(SAMPLE_BYTES))
             done = total.alignments if total else 0
             tallies = _native.count_blocks(
-                blocks, alphabets.spellings(letters), None, place, done, workers(threads)
+                blocks, alphabets.spellings(letters), members, place, done, workers(threads)
             )
-            counts = SubstitutionCounts._from_native(letters, tallies)
+            counts = SubstitutionCounts._from_native(letters, tallies, members is not None)
             total = total + counts if total else counts
             tell(blocks.letters)
     return total
@@ -85,11 +87,16 @@ def count_substitutions(
     if unknown := set(options) - set(ReadOptions.__annotations__):
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     letters = alphabets.resolve(alphabet) if alphabet else None
-    if groups is not None:
-        return _count_groups(read_alignments(source, **options)._blocks, groups, letters, threads)
-    parts: list[Any] = paths_in(source) or [read_alignments(source, **options)._blocks]
+    paths = paths_in(source) if groups is None else None
+    parts: list[Any] = paths or [read_alignments(source, **options)._blocks]
+    members = None if groups is None else _members(groups, len(parts[0]))
     work = partial(
-        _count_part, options=options, letters=letters, threads=threads, progress=progress
+        _count_part,
+        options=options,
+        letters=letters,
+        threads=threads,
+        progress=progress,
+        members=members,
     )
     total, absent = None, []
     for part, (counts, lacking) in zip(parts, spread(executor, work, parts), strict=True):
@@ -107,19 +114,15 @@ def count_substitutions(
     return total
 
 
-def _count_groups(
-    blocks: _native.Blocks, groups: Sequence[Hashable], letters: str | None, threads: int | None
-) -> SubstitutionCounts:
-    if len(groups) != len(blocks):
-        raise SeqgrainError(f"{len(groups)} group labels for {len(blocks)} alignments")
+def _members(groups: Sequence[Hashable], alignments: int) -> list[list[int]]:
+    if len(groups) != alignments:
+        raise SeqgrainError(f"{len(groups)} group labels for {alignments} alignments")
     members: dict[Hashable, list[int]] = {}
     for index, label in enumerate(groups):
+        if label != label:
+            raise SeqgrainError(f"the group label of alignment {index + 1} is {label}")
         members.setdefault(label, []).append(index)
-    letters = letters or alphabets.guess(blocks.sample(SAMPLE_BYTES))
-    tallies = _native.count_blocks(
-        blocks, alphabets.spellings(letters), list(members.values()), "", 0, workers(threads)
-    )
-    return SubstitutionCounts._from_native(letters, tallies, grouped=True)
+    return list(members.values())
 
 
 def usable_counts(source: Any, **options: Any) -> SubstitutionCounts:

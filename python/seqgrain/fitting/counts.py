@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._tables import Floats, Tabular, counted, frozen, square
+from .._arrays import Floats, frozen
+from .._tables import Tabular, counted, square
 from ..data import alphabets
 from ..errors import SeqgrainError
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .. import _native
-from .._tables import Floats, Integers
+from .._arrays import Floats, Integers
 from ..errors import SeqgrainError
 from .evidence import Evidence, class_odds
 from .partition import CLASS_SYMBOLS, Cells, all_partitions

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .._tables import Floats
+from .._arrays import Floats
 from .evidence import PSEUDOCOUNT
 from .partition import Cells
 

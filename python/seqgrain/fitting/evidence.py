@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from .. import _native
-from .._tables import Floats, Integers
+from .._arrays import Floats, Integers
 from .._work import checked_seed, workers
 from ..errors import SeqgrainError, one_of, whole_number
 from .counts import SubstitutionCounts
@@ -36,6 +36,8 @@ class Method:
         checked_seed(self.seed)
         if self.folds != "loo":
             whole_number('folds, unless "loo",', self.folds, 2)
+        if self.folds != Method.folds and self.criterion != "cv":
+            raise SeqgrainError(f"folds applies to the criterion cv, not to {self.criterion}")
 
     @property
     def fold_count(self) -> int:
@@ -43,7 +45,8 @@ class Method:
 
     def resampling(self, criteria: tuple[str, ...]) -> tuple[int, int, int]:
         """The folds, resamples and seed that these criteria need."""
-        return self.fold_count * ("cv" in criteria), RESAMPLES * ("pooling" in criteria), self.seed
+        folds = self.fold_count if "cv" in criteria else 0
+        return folds, RESAMPLES if "pooling" in criteria else 0, self.seed
 
     def __str__(self) -> str:
         folds = "leave-one-out" if self.folds == "loo" else f"{self.folds}-fold"
@@ -95,6 +98,8 @@ def weigh(
     tables = counts.unit_tables
     if method.criterion in ("cv", "pooling") and len(tables) < 2:
         raise SeqgrainError(f"{method.criterion} needs two units of data or more; use bic")
+    if counts._grouped and len(tables) < 2 and method.overdispersion:
+        raise SeqgrainError("one group cannot show how much the data varies; give more, or none")
     arrays = _native.weigh_evidence(
         tables.ravel(),
         cells.index.ravel().tolist(),

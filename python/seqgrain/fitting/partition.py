@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._tables import Floats, Integers, frozen
+from .._arrays import Floats, Integers, frozen
 from ..data.alphabets import DNA
 from ..errors import SeqgrainError, one_of
 
@@ -46,6 +46,11 @@ class Partition:
         for pair, symbol in zip(self.pairs, self.code, strict=True):
             members.setdefault(symbol, []).append(pair)
         return tuple(map(tuple, members.values()))
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the code is short enough to read, as any for four letters is."""
+        return len(self.code) <= 12
 
     def __len__(self) -> int:
         return len(set(self.code))

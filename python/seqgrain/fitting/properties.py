@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._tables import Floats
+from .._arrays import Floats
 from ..data.alphabets import DNA, PROTEIN
 from ..data.process import pair_indices
 from ..errors import SeqgrainError, one_of, real_number

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, overload
 
 import numpy as np
 
-from .._tables import Floats, Integers, Tabular
+from .._arrays import Floats, Integers
+from .._tables import Tabular, counted
 from .counts import SubstitutionCounts
 from .criteria import enumerated_scores, named_scores, pooled, sorted_partitions
 from .evidence import Evidence, Method, class_odds, cross_validate
@@ -29,6 +31,13 @@ class Candidate:
     score: float
     behind: float
     tied: bool
+
+    @property
+    def label(self) -> str:
+        """The name, cut short for a table or an axis."""
+        if self.name != self.partition.code:
+            return textwrap.shorten(self.name, 30, placeholder=" ...")
+        return self.name if self.partition.is_short else counted(self.parameters, "class", "es")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,10 +95,8 @@ class Ranking(Sequence[Candidate], Tabular):
         self, name: str, parameters: int, labels: Integers, likelihood: float, score: float
     ) -> Ranking:
         others = self._others | {len(self): (name, parameters)}
-        likelihoods, scores = (
-            np.append(self._likelihoods, likelihood),
-            np.append(self._scores, score),
-        )
+        likelihoods = np.append(self._likelihoods, likelihood)
+        scores = np.append(self._scores, score)
         return Ranking(self._cells, np.vstack([self._labels, labels]), likelihoods, scores, others)
 
 

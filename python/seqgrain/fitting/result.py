@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._arrays import Floats
 from .._output import PathLike
-from .._tables import Floats, Tabular, counted
+from .._tables import Tabular, counted
 from ..data.process import Process
 from ..matrices.boundaries import chains, margins
 from ..matrices.matrix import ScoringMatrix
@@ -213,11 +214,7 @@ class MatrixFit(Tabular):
         }
 
     def __repr__(self) -> str:
-        code = (
-            self.partition.code
-            if len(self.partition.code) <= 12
-            else self.partition.code[:9] + "..."
-        )
+        code = self.partition.code if self.partition.is_short else self.partition.code[:9] + "..."
         tied = f", tied with {len(self.ties) - 1} more" if self.ties else ""
         return (
             f"<MatrixFit: {counted(len(self.partition), 'class', 'es')} ({code}{tied}) from "

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._tables import Floats
+from .._arrays import Floats
 from .counts import SubstitutionCounts
 from .standards import Fitter, held_out, lead, standard, unit_sizes
 

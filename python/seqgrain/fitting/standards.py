@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from .._tables import Floats, Tabular
+from .._arrays import Floats
+from .._tables import Tabular
 from ..data.alphabets import DNA, PROTEIN
 from ..matrices.matrix import ScoringMatrix
 
@@ -116,6 +117,7 @@ def judge(letters: str, units: Floats, fit: Fitter) -> Verdict | None:
     means = (bits.sum(0) / sizes.sum()).tolist()
     rival = int(np.argmax(means[1:]))
     gain, error = lead(bits[:, 1 + rival], bits[:, 1], sizes)
-    rival *= gain > 2 * error
+    if gain <= 2 * error:
+        rival = 0
     gain, error = lead(bits[:, 0], bits[:, 1 + rival], sizes)
     return Verdict(dict(zip(("fit", *names), means, strict=True)), names[rival], gain, error)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._tables import Floats
+from .._arrays import Floats
 from ..data.aligned import AlignmentSource
-from ..data.sources import describe_source
+from ..data.sources import source_name
 from ..errors import one_of
 from .assembly import Refit, assemble
 from .counting import usable_counts
@@ -97,6 +97,4 @@ def fit_terms(
         counts, method, evidence, ranking, Refit(model, cells, background), estimate, shrink
     )
     found = zip(bits.tolist(), np.sqrt(covariance.diagonal()).tolist(), strict=True)
-    return replace(
-        fit, terms=dict(zip(names, found, strict=True)), source=describe_source(source)[:-2]
-    )
+    return replace(fit, terms=dict(zip(names, found, strict=True)), source=source_name(source))

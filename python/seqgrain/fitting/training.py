@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._tables import Floats
+from .._arrays import Floats
 from .._work import Progress, workers
 from ..data import alphabets
 from ..data.aligned import AlignedPairs, ReadOptions, read_alignments, read_blocks
 from ..data.sequences import Sequences, Texts, guess_alphabet, paired_texts
-from ..data.sources import describe_source, is_one_sequence, items_in, paths_in
+from ..data.sources import describe_source, is_one_sequence, items_in, paths_in, source_name
 from ..errors import SeqgrainError, SeqgrainWarning, whole_number
 from ..matrices.matrix import ScoringMatrix
+from ..matrices.pair_model import PairModel
 from . import shrinkage
 from .classes import fit_matrix
 from .counts import SubstitutionCounts
@@ -43,17 +44,11 @@ class _State:
     extends: Floats
     overhang: float
 
-    def native(
-        self, codes: int, reach: int
-    ) -> tuple[list[float], list[float], list[float], float, int]:
+    def model(self, codes: int, reach: int) -> PairModel:
         shares, odds = (self.joint.sum(0) + self.joint.sum(1)) / 2, np.ones((codes, codes))
         odds[: len(shares), : len(shares)] = self.joint / np.outer(shares, shares)
-        return (
-            odds.ravel().tolist(),
-            self.opens.tolist(),
-            self.extends.tolist(),
-            self.overhang,
-            reach,
+        return PairModel(
+            odds.ravel().tolist(), self.opens.tolist(), self.extends.tolist(), self.overhang, reach
         )
 
 
@@ -137,7 +132,7 @@ def train_matrix(
     Give targets and their queries (each a path or a collection, or a bare sequence to
     serve every pair), or a single source: homologues, or alignments to realign.
     Overhanging ends and unrelated pairs are left out, and `fit.training` says so.
-    `options` are the other keywords of `fit_matrix` and of `read_alignments`.
+    `options` are the keywords of `read_alignments`, and those of `fit_matrix` that choose classes.
     """
     whole_number("max_iterations", max_iterations, 1)
     reading = {name: options.pop(name) for name in ReadOptions.__annotations__ if name in options}
@@ -160,18 +155,18 @@ def train_matrix(
             "search, and leaving them out would bias the scores; map them with minimap2 or LAST, "
             "and train on that"
         )
-    indices, kept, *ends, flipped = np.array(guides.facts, dtype=np.int64).reshape(-1, 5).T
-    # The rest of a sequence that serves every pair is not overhang.
-    trimmed = ends[0] * (len(sides[0]) == pairs) + ends[1] * (len(sides[1]) == pairs)
+    facts = np.array(guides.facts, dtype=np.int64).reshape(-1, 6)
+    indices, flipped, kept, lengths = facts[:, 0], facts[:, 1], facts[:, 2:4], facts[:, 4:]
 
     odds = np.exp2(guess._core)
     start = state = _State(odds / odds.sum(), np.full(2, 0.02), np.full(2, 0.4), 0.2)
     step = max(1, min(int(kept.sum()) // WARM_UP_LETTERS, len(kept) // 50))
-    reach, before, converged = 10 if letters == alphabets.DNA else 32, None, False
+    reach = 10 if letters == alphabets.DNA else 32
+    before, converged = None, False
     with Progress(progress, "training", "iterations") as tell:
         for iteration in range(1, max_iterations + 1):
             step = 1 if iteration == max_iterations else step
-            model = state.native(len(guess._coded[0]), reach)
+            model = state.model(len(guess._coded.spellings), reach)
             tallies, related, flush = guides.expect(model, len(letters), step, workers(threads))
             counts = SubstitutionCounts._from_native(letters, tallies)
             state = _maximise(start, counts, cells, (flush, 2 * related.sum()))
@@ -182,17 +177,24 @@ def train_matrix(
             tell(1)
 
     used = related > 0.5
-    place = describe_source(targets if queries is None else None)
+    source = targets if queries is None else None
     if not used.any():
+        place = describe_source(source)
         raise SeqgrainError(f"{place}no usable columns: none of the {pairs:,} pairs looks related")
     paired = 2 * (counts.columns + counts.ambiguous_columns) + counts.gap_columns
-    overhang = max(0, round((kept * related).sum() - paired)) + int(trimmed[used].sum())
+    firsts = np.flatnonzero(used)[np.unique(indices[used], return_index=True)[1]]
+    # The rest of a sequence that serves every pair is not overhang.
+    is_own = [len(side) == pairs for side in sides]
+    offered = np.where(is_own, lengths[firsts].sum(0), kept[used].sum(0)).sum()
+    overhang = max(0, round(offered - paired))
     unrelated = tuple(np.setdiff1d(np.arange(pairs), indices[used]).tolist())
     if len(unrelated) > pairs / 2:
         message = (
             f"{len(unrelated):,} of {pairs:,} pairs look unrelated; are they in the same order?"
         )
         warnings.warn(message, SeqgrainWarning, stacklevel=2)
-    training = Training(converged, iteration, pairs, unrelated, int(flipped[used].sum()), overhang)
+    training = Training(
+        converged, iteration, pairs, unrelated, int(flipped[firsts].sum()), overhang
+    )
     fit = fit_matrix(counts, criterion, symmetry=symmetry, threads=threads, **options)
-    return replace(fit, training=training, source=place[:-2])
+    return replace(fit, training=training, source=source_name(source))

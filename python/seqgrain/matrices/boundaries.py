@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from .._tables import Floats, Integers
+from .._arrays import Floats, Integers
 
 
 @cache

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from .._tables import Floats, counted
+from .._arrays import Floats
+from .._tables import counted
 from ..data.alphabets import DNA, PROTEIN
 from ..errors import SeqgrainError, one_of
 from .boundaries import margins
@@ -32,7 +34,7 @@ _TOOLS = {
     "lastz": _Tool((85, 115)),
     "minimap2": _Tool((1, 6), max_open=60),
 }
-FILE_FORMATS = ("ncbi", "emboss", "parasail", "last", "lastz")
+FORMATS = tuple(_TOOLS)
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,11 @@ def export(matrix: Scores, format: str) -> Export:
     if format == "ncbi":
         # EMBOSS reads this format too, so stay within its limits if that loses no decision.
         small_scale, small = _best_rounding(wanted, replace(_TOOLS["emboss"], decimals=0))
-        if _losses(matrix, small._core, small.gap_open, small.gap_extend, small_scale)[:2] == (
-            0,
-            0,
-        ):
+        lost = _losses(matrix, small._core, small.gap_open, small.gap_extend, small_scale)
+        if not lost.crossed and not lost.merged:
             scale, rounded = small_scale, small
     losses = _losses(matrix, rounded._core, rounded.gap_open, rounded.gap_extend, scale)
-    found = Export(format, rounded, scale, losses[2], losses[1], losses[0])
+    found = Export(format, rounded, scale, **losses._asdict())
     return replace(found, text=_options(rounded) if format == "minimap2" else _file(found))
 
 
@@ -96,15 +96,20 @@ def _three_scores(matrix: Scores) -> Scores:
     return Scores(DNA, means[kinds], matrix.gap_open, matrix.gap_extend)
 
 
+class _Losses(NamedTuple):
+    crossed: int
+    merged: int
+    max_error: float
+
+
 def _losses(
     matrix: Scores, core: Floats, opening: float, extending: float, scale: float
-) -> tuple[int, int, float]:
-    """The boundaries crossed, the scores merged and the greatest error."""
+) -> _Losses:
     sides = np.sign(margins(matrix._core, matrix.gap_open)) != np.sign(margins(core, opening))
     merged = len(np.unique(matrix._core)) - len(np.unique(core))
     before = np.append(matrix._core, [matrix.gap_open, matrix.gap_extend])
     error = np.abs(np.append(core, [opening, extending]) / scale - before).max()
-    return int(sides.sum()), max(merged, 0), float(error)
+    return _Losses(int(sides.sum()), max(merged, 0), float(error))
 
 
 def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
@@ -137,12 +142,13 @@ def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
 
 def labelled(matrix: Scores, *, star: bool) -> tuple[str, Floats]:
     """The letters with every ambiguity code, and their scores. `*` is the catch-all, and last."""
-    letters = "".join(spelling[0] for spelling in matrix._coded[0])
-    table = matrix._coded[1]
+    letters = "".join(spelling[0] for spelling in matrix._coded.spellings)
+    table = matrix._coded.table
     if "*" not in letters:
         letters, table = letters + "*", np.pad(table, (0, 1), constant_values=table.min())
     order = [index for index, letter in enumerate(letters) if letter != "*"]
-    order += [letters.index("*")] * star
+    if star:
+        order.append(letters.index("*"))
     return "".join(letters[index] for index in order), table[np.ix_(order, order)]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._output import PathLike, write_text
 from ..errors import SeqgrainError, SeqgrainWarning, one_of, optional_module
-from . import exports, reading
+from . import exports, files
 from .exports import Export
 from .scores import Scores
 
@@ -54,7 +54,7 @@ class ScoringMatrix(Scores):
         A gap cost not given here is the file's, converted to our convention. Failing that,
         opening costs 5.5 bits and extending 0.5, on the matrix's own scale.
         """
-        letters, scores, stated, fitted = reading.read(source)
+        letters, scores, stated, fitted = files.read(source)
         gaps = [
             own if own is not None else other
             for own, other in zip((gap_open, gap_extend), stated, strict=True)
@@ -74,16 +74,16 @@ class ScoringMatrix(Scores):
     def save(self, path: PathLike, format: str = "seqgrain") -> Export | None:
         """Writes our own format, which loses nothing, or rounds for another tool.
 
-        The other formats are "ncbi", "emboss", "parasail", "last" and "lastz". For those, the
-        result and the file's first line say what the rounding lost.
+        The other formats are "ncbi", "emboss", "parasail", "last", "lastz" and "minimap2" (a line
+        of options). For those, the result says what the rounding lost.
         """
-        own = one_of("format", format, ("seqgrain", *exports.FILE_FORMATS)) == "seqgrain"
+        own = one_of("format", format, ("seqgrain", *exports.FORMATS)) == "seqgrain"
         found = None if own else self.export(format)
-        write_text(path, found.text if found else reading.to_json(self))
+        write_text(path, found.text.rstrip("\n") + "\n" if found else files.to_json(self))
         return found
 
     def export(self, format: str) -> Export:
-        """The matrix rounded for one of the formats of `save`, or for "minimap2"."""
+        """The matrix rounded for one of the formats of `save`."""
         found = exports.export(self, format)
         return replace(found, matrix=ScoringMatrix(*found.matrix.__reduce__()[1]))
 
@@ -91,7 +91,9 @@ class ScoringMatrix(Scores):
         """A `Bio.Align.PairwiseAligner` with these scores and gap costs, unrounded."""
         module = optional_module("Bio.Align", "to_biopython", "biopython")
         table = module.substitution_matrices.Array(
-            "".join(spelling[0] for spelling in self._coded[0]), dims=2, data=self._coded[1]
+            "".join(spelling[0] for spelling in self._coded.spellings),
+            dims=2,
+            data=self._coded.table,
         )
         return module.PairwiseAligner(
             mode=mode,
@@ -104,10 +106,8 @@ class ScoringMatrix(Scores):
         """The last three arguments of parasail's functions, as `export("parasail")` rounds them."""
         import tempfile
 
-        module, found = (
-            optional_module("parasail", "to_parasail", "parasail"),
-            self.export("parasail"),
-        )
+        module = optional_module("parasail", "to_parasail", "parasail")
+        found = self.export("parasail")
         with tempfile.TemporaryDirectory() as folder:
             write_text(path := Path(folder, "matrix"), found.text)
             return (

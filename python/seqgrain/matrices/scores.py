@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _native
-from .._tables import Floats, Tabular, as_text, frozen, square
+from .._arrays import Floats, frozen
+from .._tables import Tabular, as_text, square
 from ..data import alphabets
 from ..errors import SeqgrainError, real_number
 
 MAX_DECIMALS = 6
+
+
+class _Coded(NamedTuple):
+    spellings: list[str]
+    table: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -65,7 +71,7 @@ class Scores(Tabular):
     def __getitem__(self, pair: tuple[str, str] | str) -> float:
         """The score of a target's letter against a query's, ambiguity codes included."""
         a, b = map(self._code, pair)
-        return float(self._coded[1][a, b])
+        return float(self._coded.table[a, b])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scores) and self._key() == other._key()
@@ -98,7 +104,7 @@ class Scores(Tabular):
         return self.alphabet, tuple(self.scores.flat), self.gap_open, self.gap_extend
 
     def _code(self, letter: str) -> int:
-        for code, spelling in enumerate(self._coded[0]):
+        for code, spelling in enumerate(self._coded.spellings):
             if len(letter) == 1 and letter.upper() in spelling:
                 return code
         raise SeqgrainError(f"{letter!r} is not in the alphabet {self.alphabet}")
@@ -119,7 +125,7 @@ class Scores(Tabular):
         return alphabets.standard_part(self.alphabet) or self.alphabet
 
     @cached_property
-    def _coded(self) -> tuple[list[str], Floats]:
+    def _coded(self) -> _Coded:
         """The spellings of each code that the aligner accepts, and the scores between codes.
 
         An ambiguity code with no row of its own scores the mean of the letters that it stands
@@ -137,12 +143,12 @@ class Scores(Tabular):
         if self.decimals is not None:
             table = np.ceil(np.round(table * 10**self.decimals, 6) - 0.5) / 10**self.decimals
         size = len(self._letters)
-        return [*alphabets.spellings(self._letters)[:size], *codes[size:]], table + 0.0
+        return _Coded([*alphabets.spellings(self._letters)[:size], *codes[size:]], table + 0.0)
 
     @property
     def _core(self) -> Floats:
         """The scores between `_letters`."""
-        return self._coded[1][: len(self._letters), : len(self._letters)]
+        return self._coded.table[: len(self._letters), : len(self._letters)]
 
     @cached_property
     def _scoring(self) -> _native.Scoring:

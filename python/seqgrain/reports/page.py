@@ -25,7 +25,7 @@ footer { color: #666; font-size: 13px }
 
 
 def fit_page(fit: MatrixFit, path: PathLike | None) -> str:
-    title = escape("Scoring matrix" + f" for {fit.source}" * bool(fit.source))
+    title = escape(f"Scoring matrix for {fit.source}" if fit.source else "Scoring matrix")
     picture = b64encode(plots.png(plots.fit_figure(fit))).decode()
     tables = {"Every pair": fit.to_dict(), "Counts": fit.counts.to_dict()}
     if fit.verdict:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._tables import counted
 from ..errors import optional_module
+from ..fitting.ranking import TIE_BITS
 
 optional_module("matplotlib", "plotting", "matplotlib")
 
@@ -94,27 +94,20 @@ def _pairs(axes: Axes, fit: MatrixFit) -> None:
             colour if few else "black",
             linewidth=1.5,
         )
-    axes.set_xticks(np.arange(len(names))[: len(names) * few], names[order][: len(names) * few])
+    ticks = names[order].tolist() if few else []
+    axes.set_xticks(range(len(ticks)), ticks)
     axes.set(title="Pairs, coloured by class", ylabel="score, in bits")
     axes.set_xlabel("dots: each pair alone, with 95% interval; lines: the fit")
 
 
 def _ranking(axes: Axes, fit: MatrixFit) -> None:
     shown = fit.ranking[:MODELS_SHOWN]
-    names = [
-        "additive terms"
-        if row.name != row.partition.code
-        else row.name
-        if len(row.name) <= 12
-        else counted(row.parameters, "class", "es")
-        for row in shown
-    ]
     behind, places = [row.behind for row in shown], range(len(shown))
-    axes.axvspan(0, 2, color=COLOURS[0], alpha=0.1, linewidth=0)
+    axes.axvspan(0, TIE_BITS, color=COLOURS[0], alpha=0.1, linewidth=0)
     axes.hlines(places, 0, behind, GREY, linewidth=0.8)
     colours = [COLOURS[0] if row.tied or not row.behind else GREY for row in shown]
     axes.scatter(behind, places, color=colours, zorder=3, clip_on=False)
-    axes.set_yticks(places, names)
+    axes.set_yticks(places, [row.label for row in shown])
     axes.set(title=f"The best of {len(fit.ranking)} models", xlabel="bits behind; shaded is a tie")
     axes.set(ylim=(len(shown) - 0.5, -0.5), xlim=(0, 1.08 * max(*behind, 2.5)))
 

@@ -1,11 +1,13 @@
 """A fit in words and tables: as text, as HTML and as JSON."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import asdict
 from html import escape
 from typing import Any
 
 from .._tables import Columns, as_html, as_text, counted, square
+from ..fitting.ranking import TIE_BITS
 from ..fitting.result import MatrixFit
 
 RUNNERS_UP = 4
@@ -16,9 +18,15 @@ FEW_SUBSTITUTIONS = 50
 Section = tuple[str, list[str | Columns]]
 
 
+def _first_few(items: Sequence[object], most: int, separator: str, conjunction: str) -> str:
+    listed = separator.join(map(str, items[:most]))
+    return f"{listed}{conjunction} {len(items) - most} more" if len(items) > most else listed
+
+
 def _evidence(fit: MatrixFit) -> list[str | Columns]:
     counts = fit.counts
-    lines: list[str | Columns] = [f"{fit.source}: " * bool(fit.source) + counts.describe() + "."]
+    place = f"{fit.source}: " if fit.source else ""
+    lines: list[str | Columns] = [f"{place}{counts.describe()}."]
     if fit.training:
         lines.append(f"Training {fit.training}.")
     changes = counts.columns - counts.table.trace()
@@ -47,7 +55,7 @@ def _classes(fit: MatrixFit) -> Section:
         score, low, high = (
             sum(table[name][at] for at in own) / len(own) for name in ("score", "low", "high")
         )
-        listed = " ".join(members[:12]) + f" and {len(members) - 12} more" * (len(members) > 12)
+        listed = _first_few(members, 12, " ", " and")
         rows.append(
             (
                 listed,
@@ -58,7 +66,7 @@ def _classes(fit: MatrixFit) -> Section:
         )
     titles = "pairs", "count", "mean score" if fit.shrinkage else "score", "95% interval"
     columns = zip(*sorted(rows, key=lambda row: -row[2]), strict=True)
-    code = f" ({partition.code})" if len(partition.code) <= 12 else ""
+    code = f" ({partition.code})" if partition.is_short else ""
     heading = f"{counted(len(partition), 'class', 'es')} of substitution{code}, scored in bits"
     return heading, [dict(zip(titles, columns, strict=True))]
 
@@ -67,24 +75,15 @@ def _ranking(fit: MatrixFit) -> Section:
     shown = fit.ranking[: min(MOST_MODELS, max(1 + RUNNERS_UP, len(fit.ties) + 1))]
     if fit.terms and all(row.name != " + ".join(fit.terms) for row in shown):
         shown += [row for row in fit.ranking[:] if row.name == " + ".join(fit.terms)]
-    short = len(fit.partition.code) <= 12
-    names = [
-        row.name
-        if row.name != row.partition.code or short
-        else counted(row.parameters, "class", "es")
-        for row in shown
-    ]
-    table: dict[str, Any] = {
-        "model": [textwrap.shorten(name, 50, placeholder=" ...") for name in names]
-    }
-    if short:
+    table: dict[str, Any] = {"model": [row.label for row in shown]}
+    if fit.partition.is_short:
         table["classes"] = [str(row.partition) for row in shown]
     table |= {"bits behind": [row.behind for row in shown], "tied": [row.tied for row in shown]}
     parts: list[str | Columns] = [table]
     if fit.ties:
         parts.append(
             f"The data cannot separate the best {len(fit.ties)} models: they are tied, "
-            "within 2 bits."
+            f"within {TIE_BITS:g} bits."
         )
     if fit.method.criterion == "pooling":
         parts.append("Pooling does not rank models, so these are ranked by BIC.")
@@ -106,17 +105,14 @@ def sections(fit: MatrixFit) -> list[Section]:
         scores.append(
             f"The scores and gap costs are {fit.shrinkage:.0%} BLOSUM62 and the rest the fit."
         )
-    advice: list[str | Columns] = [f"{str(fit.verdict)[0].upper()}{str(fit.verdict)[1:]}."] * bool(
-        fit.verdict
-    )
-    if near := fit.boundaries:
-        more = f", and {len(near) - 2} more" * (len(near) > 2)
-        advice.append(
-            "Some alignments could flip with another sample: "
-            f"{'; '.join(map(str, near[:2]))}{more}."
-        )
+    advice: list[str | Columns] = []
+    if fit.verdict:
+        advice.append(f"{str(fit.verdict)[0].upper()}{str(fit.verdict)[1:]}.")
+    if fit.boundaries:
+        near = _first_few(fit.boundaries, 2, "; ", ", and")
+        advice.append(f"Some alignments could flip with another sample: {near}.")
     found = [("Data", _evidence(fit)), _classes(fit), ("Matrix, in bits", scores), _ranking(fit)]
-    return found + [("Verdict", advice)] * bool(advice)
+    return [*found, ("Verdict", advice)] if advice else found
 
 
 def text(fit: MatrixFit) -> str:

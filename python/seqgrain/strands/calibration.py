@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _native
-from .._tables import Floats, Integers
+from .._arrays import Floats, Integers
 from .._work import checked_seed, workers
 from ..data.alphabets import DNA
 from ..data.sequences import Sequences, SequenceSource, guess_alphabet, read_sequences

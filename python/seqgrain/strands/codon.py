@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
+from .._arrays import Floats, Integers, frozen
 from .._output import PathLike
-from .._tables import Floats, Integers, frozen
 from .._work import Progress, Workers, workers
 from ..data.sequences import SequenceSource, Texts
 from ..errors import SeqgrainError
 from . import files
 from .calibration import Calibration, family_ranks, imitation_reads, training_sequences
+from .kmers import count_kmers
 
 BUNDLED = Path(__file__).with_name("bundled.npz")
 # One family in this many is held out to calibrate, at these rates of sequencing error.
@@ -106,6 +107,8 @@ def fit_strand_model(
     calibrated on an eighth of the groups, with a model trained on the rest.
     """
     sequences = training_sequences(source)
+    if not count_kmers(sequences, 5, threads=threads, progress=False).total:
+        raise SeqgrainError("nothing to train on: no sequence has five letters of ACGT in a row")
     ranks = family_ranks(sequences, groups, seed, threads)
     held = ranks % HELD_OUT == 1
     parts = [sequences[~held], sequences] if held.any() else [sequences]

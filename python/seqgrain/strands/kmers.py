@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
+from .._arrays import frozen
 from .._output import PathLike, writing
-from .._tables import NOTEBOOK_ROWS, Tabular, as_html, frozen
+from .._tables import NOTEBOOK_ROWS, Tabular, as_html
 from .._work import Progress, spread, workers
 from ..data.alphabets import DNA
 from ..data.sequences import SequenceSource, Texts, expect_alphabet, stream_sequences, texts_of
@@ -85,7 +86,8 @@ class KmerCounts(Tabular):
         return alike and np.array_equal(self.counts, getattr(other, "counts", ()))
 
     def __repr__(self) -> str:
-        return f"<KmerCounts: {self.total:,} {'canonical ' * self.canonical}{self.k}-mers>"
+        kind = "canonical " if self.canonical else ""
+        return f"<KmerCounts: {self.total:,} {kind}{self.k}-mers>"
 
     @property
     def total(self) -> int:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
+from .._arrays import Floats, Integers, frozen
 from .._output import PathLike
-from .._tables import Floats, Integers, frozen
 from .._work import Workers, workers
 from ..data.sequences import Sequences, SequenceSource, Texts, texts_of
 from ..data.sources import is_one_sequence

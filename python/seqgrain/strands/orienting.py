@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
+from .._arrays import Floats, frozen
 from .._output import PathLike
-from .._tables import Floats, Tabular, frozen
+from .._tables import Tabular
 from .._work import Progress, Workers, workers
 from ..data.alphabets import DNA
 from ..data.sequences import SequenceSource, Texts, expect_alphabet, names_of, texts_of
@@ -23,6 +24,7 @@ from .markov import MarkovChain
 
 Model = MarkovChain | StrandModel
 REASONS = "", "too short", "weak evidence", "conflicting evidence"
+TOO_SHORT, WEAK, CONFLICTING = 1, 2, 3
 NUMBERS = "probability", "log_odds", "sequence_log_odds", "tail_log_odds", "pool_log_odds"
 # Two kinds of evidence conflict if they oppose each other with this many bits each.
 CONFLICT_BITS = 2.0
@@ -93,7 +95,7 @@ def call_strands(
     unsure = np.flatnonzero(strand == 0)
     parts = np.array([sequence[unsure], tail[unsure], heard[unsure]])
     conflict = (parts.max(0) > CONFLICT_BITS) & (parts.min(0) < -CONFLICT_BITS)
-    reasons[unsure] = np.where(words[unsure] == 0, 1, 2 + conflict)
+    reasons[unsure] = np.select([words[unsure] == 0, conflict], [TOO_SHORT, CONFLICTING], WEAK)
     probability = np.where(bits > 0, 1 - doubt, doubt)
     return StrandCalls(
         frozen(strand, np.int8),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import _native
-from .._tables import Floats
+from .._arrays import Floats
 from .._work import Progress, spread, workers
 from ..data import alphabets
 from ..data.process import Process

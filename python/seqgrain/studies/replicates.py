@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 
-from .._tables import Floats, Integers
+from .._arrays import Floats, Integers
 from .._work import spread, workers
 from ..data import alphabets
 from ..data.process import Process
-from ..errors import SeqgrainError, whole_number
-from ..fitting.evidence import Evidence, Method
+from ..errors import SeqgrainError, one_of, whole_number
+from ..fitting.evidence import CRITERIA, Evidence, Method
 from ..fitting.partition import Cells, cells_of
 from ..fitting.result import Z_95, MatrixFit
 
@@ -92,18 +92,17 @@ class Setting:
         return np.asarray((np.abs(scores[:, None] - scores) < 1e-6).argmax(1), dtype=np.int64)
 
     def evidence(self, pairs: int, corpora: int, criteria: tuple[str, ...]) -> Evidence:
-        methods = [
-            Method(name, self.background, self.overdispersion, self.folds, self.seed)
-            for name in criteria
-        ]
-        folds, resamples, seed = methods[0].resampling(criteria)
+        for name in criteria:
+            one_of("criterion", name, CRITERIA)
+        method = Method("cv", self.background, self.overdispersion, self.folds, self.seed)
+        folds, resamples, seed = method.resampling(criteria)
         resampling = folds, resamples, self.seed_for(seed, pairs)
         work = partial(
             _draw, self.process, (pairs, self.length), self.background, resampling, self.threads
         )
         parts = list(spread(self.executor, work, jobs(corpora)))
         return Evidence.from_native(
-            [np.concatenate(field) for field in zip(*parts, strict=True)], methods[0]
+            [np.concatenate(field) for field in zip(*parts, strict=True)], method
         )
 
     @staticmethod

@@ -26,13 +26,13 @@ impl From<Model> for pairhmm::Model {
     }
 }
 
-/// The guides of the pairs that have one.
+/// The guides of all the pairs, each of which may have none or several.
 #[pyclass(frozen, module = "seqgrain._native")]
 struct Guides {
     guides: Vec<Guide>,
-    /// For each guide: its pair, its letters, those trimmed from each side, and whether it is reversed.
+    /// For each guide: its pair, whether that is reversed, its two lengths and the pair's.
     #[pyo3(get)]
-    facts: Vec<(usize, usize, usize, usize, bool)>,
+    facts: Vec<[usize; 6]>,
     /// The pairs with no shared words that are too large to search without.
     #[pyo3(get)]
     unsearched: usize,
@@ -50,7 +50,7 @@ impl Guides {
     ) -> Outcome<Self> {
         let pairs = Pairs::new(&sides.0, &sides.1)?;
         let found: Vec<_> = workers.run(py, |monitor| {
-            let shared = pairs.shared().map(|text| text.map(Side::new));
+            let shared = pairs.shared().map(|text| text.map(Side::shared));
             let search = |pair: usize| {
                 let own = pairs.get(pair).map(Side::new);
                 let sides = [0, 1].map(|side| shared[side].as_ref().unwrap_or(&own[side]));
@@ -67,10 +67,12 @@ impl Guides {
         let mut all = Self { guides: Vec::new(), facts: Vec::new(), unsearched: 0 };
         for (pair, guide) in found.into_iter().enumerate() {
             match guide.map_err(|error| pairs.locate(error, [&sides.0, &sides.1]))? {
-                Search::Found(guide) => {
-                    let [target, query] = guide.trimmed;
-                    all.facts.push((pair, guide.letters(), target, query, guide.reversed));
-                    all.guides.push(guide);
+                Search::Found { guides, reversed } => {
+                    let [target, query] = pairs.get(pair).map(<[u8]>::len);
+                    for [rows, columns] in guides.iter().map(Guide::lengths) {
+                        all.facts.push([pair, reversed.into(), rows, columns, target, query]);
+                    }
+                    all.guides.extend(guides);
                 }
                 Search::Unrelated => {}
                 Search::TooLarge => all.unsearched += 1,
@@ -79,7 +81,7 @@ impl Guides {
         Ok(all)
     }
 
-    /// Over every `step`th guide: the tallies, each pair's chance of being related, and the
+    /// Over every `step`th guide: the tallies, each one's chance of being related, and the
     /// number of flush ends.
     fn expect<'py>(
         &self,

@@ -138,9 +138,4 @@ impl Records {
     fn letters(&self) -> usize {
         self.0.letters.bytes.len()
     }
-
-    /// The first letters of all the sequences together.
-    fn sample<'py>(&self, py: Python<'py>, size: usize) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.0.letters.bytes[..size.min(self.letters())])
-    }
 }

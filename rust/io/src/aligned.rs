@@ -1,25 +1,12 @@
 //! Reads any file of alignments in batches.
 
-use crate::edits::Reference;
 use crate::format::Format;
-use crate::{Input, Records, SequenceReader, axt, maf, paf, sam};
+use crate::{Input, Options, Records, SequenceReader, axt, maf, paf, sam};
 use seqgrain_core::{Alignments, Error, Result};
 use std::collections::BTreeSet;
 
 /// The word in a FASTA header that marks a file as consecutive pairs.
 pub(crate) const PAIR_MARK: &str = " pair=";
-
-#[derive(Default)]
-pub struct Options {
-    /// If any, only rows of these names, in this order. `hg38` also names `hg38.chr1`.
-    pub species: Vec<String>,
-    /// Whether FASTA records are consecutive pairs, not one multiple alignment.
-    pub pairs: bool,
-    pub primary_only: bool,
-    /// Takes rows as they come, of any length, for a caller who wants only their letters.
-    pub unaligned: bool,
-    pub reference: Option<Reference>,
-}
 
 enum Source {
     Fasta(SequenceReader),

@@ -7,6 +7,7 @@ mod fastx;
 mod format;
 mod input;
 mod maf;
+mod options;
 mod paf;
 mod records;
 mod sam;
@@ -15,7 +16,8 @@ pub mod write;
 #[cfg(test)]
 mod tests;
 
-pub use aligned::{AlignmentReader, Options};
+pub use aligned::AlignmentReader;
 pub use fastx::SequenceReader;
 pub use input::Input;
+pub use options::Options;
 pub use records::Records;

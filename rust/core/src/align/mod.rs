@@ -21,5 +21,5 @@ mod reference;
 mod tests;
 
 pub use job::{Hit, Mode};
-pub use schedule::{Aligner, MAX_CELLS, MAX_LENGTH};
+pub use schedule::{Aligner, MAX_LENGTH};
 pub use scoring::Scoring;

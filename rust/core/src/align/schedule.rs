@@ -18,7 +18,7 @@ use std::cell::RefCell;
 /// The most letters in a sequence.
 pub const MAX_LENGTH: usize = 10_000_000;
 /// The greatest product of a pair's lengths.
-pub const MAX_CELLS: u64 = 1_000_000_000_000;
+const MAX_CELLS: u64 = 1_000_000_000_000;
 /// Beyond these, a pair to a lane outgrows the cache and one pair at a time is faster.
 const ACROSS_MAX_LENGTH: usize = 20_000;
 const ACROSS_MAX_CELLS: usize = 1_500_000;

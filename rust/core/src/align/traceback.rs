@@ -100,6 +100,7 @@ impl Walk {
         self.started || self.row == 0 || self.column == 0
     }
 
+    /// Without a branch, since a run's kind is as good as random.
     #[inline(always)]
     fn take(&mut self, op: Op, length: u32, runs: &mut [(u32, Op)]) {
         runs[self.stored] = (self.length, self.last);
@@ -122,8 +123,8 @@ impl Walk {
             let query = last_letters(simd, &job.query[..self.column]);
             let (same, count) = (target.simd_eq(query).to_bitmask(), length.min(64));
             // Bit n is set where the pair n places back is the earliest of its run.
-            let mut firsts =
-                ((same ^ same << 1) >> (64 - count) | 1).reverse_bits() >> (64 - count);
+            let changes = (same ^ (same << 1)).reverse_bits();
+            let mut firsts = (changes | (1 << (count - 1))) & (u64::MAX >> (64 - count));
             let (mut done, mut matches) = (0, same >> 63 == 1);
             while firsts != 0 {
                 let next = firsts.trailing_zeros() + 1;

@@ -12,6 +12,8 @@ use std::ops::Range;
 
 /// Pairs less likely than this count as impossible, which leaves few cells of the band to search.
 const UNLIKELY: f64 = 1e-10;
+/// The most cells that a long gap may add to the band.
+const EXTRA_CELLS: usize = 10_000_000;
 
 pub struct Decoded {
     /// Scored by the matrix, and optimal only if that score happens to be the best.
@@ -30,22 +32,27 @@ pub fn decode(
 ) -> Result<Decoded> {
     let best = Aligner::new(scoring, Mode::GLOBAL).align(texts[0], texts[1], monitor)?;
     let guide = Guide::along(&best, texts, scoring);
-    let mut likely = Vec::new();
-    let posterior = dispatch!(simd::level(), simd => {
-        Lattice::default().solve(simd, (model, &guide), monitor, #[inline(always)] |row, vector, found| {
-            if found.simd_gt(UNLIKELY).any_true() {
-                likely.push((row, vector * LANES, *found));
+    // In a repeat, a gap could as well lie a whole copy away, so the band reaches that much further.
+    let gaps = cigar::runs(&best.cigar).filter(|(_, op)| op.steps() != (1, 1));
+    let affordable = EXTRA_CELLS / (texts[0].len() + texts[1].len() + 1);
+    let reach = model.reach + gaps.map(|(length, _)| length).max().unwrap_or(0).min(affordable);
+    let (mut model, mut likely) = (Model { odds: model.odds.clone(), reach, ..*model }, Vec::new());
+    let posterior = loop {
+        let found = dispatch!(simd::level(), simd => {
+            Lattice::default().solve(simd, (&model, &guide), monitor, #[inline(always)] |row, vector, found| {
+                if found.simd_gt(UNLIKELY).any_true() {
+                    likely.push((row, vector * LANES, *found));
+                }
+            })
+        })?;
+        match found {
+            Some(posterior) => break posterior,
+            None if model.reach > 1 => (model.reach, likely) = (model.reach / 2, Vec::new()),
+            None => {
+                return Err(Error::Input("the scores give this pair no chance of aligning".into()));
             }
-        })
-    })?;
-    let Some(posterior) = posterior else {
-        if model.reach < 2 {
-            return Err(Error::Input("the scores give this pair no chance of aligning".into()));
         }
-        let narrower = Model { odds: model.odds.clone(), reach: model.reach / 2, ..*model };
-        return decode(&narrower, scoring, texts, monitor);
     };
-
     let columns = Chances::new(&guide, &likely).best_path(&guide, monitor)?;
     let runs: Vec<_> =
         columns.chunk_by(|a, b| a.0 == b.0).map(|run| (run.len() as u32, run[0].0)).collect();

@@ -6,21 +6,47 @@ use std::ops::Range;
 
 /// The letters kept on each side of a guide, in which the model finds the true ends.
 pub(super) const FLANK: usize = 64;
+const VALLEY_BITS: f64 = 150.0;
 
 pub struct Guide {
     pub(super) target: Vec<u8>,
     pub(super) query: Vec<u8>,
     /// For each row from 0, the first and last column on the path.
     path: Vec<[u32; 2]>,
-    /// The letters of the two sequences that were cut off as overhang.
-    pub trimmed: [usize; 2],
-    pub reversed: bool,
 }
 
 impl Guide {
-    /// Follows `hit`, extended by a flank on each side.
+    /// Follows all of `hit`.
     pub fn along(hit: &Hit, texts: [&[u8]; 2], scoring: &Scoring) -> Self {
         let spans = [&hit.target, &hit.query].map(|span| span.start as usize..span.end as usize);
+        Self::new(spans, cigar::runs(&hit.cigar), texts, scoring)
+    }
+
+    /// Follows the parts of `hit` between its deep valleys. Those are unrelated stretches and huge
+    /// gaps, which would distort the scores of the rest. `scoring` is in bits.
+    pub fn pieces(hit: &Hit, texts: [&[u8]; 2], scoring: &Scoring) -> Vec<Self> {
+        let starts = [hit.target.start, hit.query.start].map(|start| start as usize);
+        let aligned = [0, 1].map(|side| &texts[side][starts[side]..]);
+        let (mut heights, mut places) = (vec![0.0], vec![starts]);
+        for (gain, used) in cigar::gains(&hit.cigar, aligned, scoring) {
+            heights.push(heights[heights.len() - 1] + scoring.real(gain));
+            places.push([starts[0] + used[0], starts[1] + used[1]]);
+        }
+        let runs: Vec<_> = cigar::runs(&hit.cigar).collect();
+        let piece = |part: Range<usize>| {
+            let spans = [0, 1].map(|side| places[part.start][side]..places[part.end][side]);
+            Self::new(spans, runs[part].iter().copied(), texts, scoring)
+        };
+        climbs(&heights).into_iter().map(piece).collect()
+    }
+
+    /// The path of `runs` through `spans`, extended by a flank on each side.
+    fn new(
+        spans: [Range<usize>; 2],
+        runs: impl Iterator<Item = (usize, Op)>,
+        texts: [&[u8]; 2],
+        scoring: &Scoring,
+    ) -> Self {
         let before = [0, 1].map(|side| spans[side].start.min(FLANK));
         let after = [0, 1].map(|side| (texts[side].len() - spans[side].end).min(FLANK));
         let [target, query] = [0, 1].map(|side| {
@@ -33,7 +59,7 @@ impl Guide {
             let both = rows.min(columns);
             [(rows - both, Op::Deletion), (columns - both, Op::Insertion), (both, Op::Match)]
         };
-        let runs = flank(before).into_iter().chain(cigar::runs(&hit.cigar));
+        let runs = flank(before).into_iter().chain(runs);
         let (mut path, mut column) = (vec![[0, 0]], 0);
         for (length, op) in runs.chain(flank(after).into_iter().rev()) {
             for _ in 0..length {
@@ -44,8 +70,7 @@ impl Guide {
                 }
             }
         }
-        let trimmed = [texts[0].len() - target.len(), texts[1].len() - query.len()];
-        Self { target, query, path, trimmed, reversed: false }
+        Self { target, query, path }
     }
 
     /// The columns of a row that are within `reach` rows or columns of the path.
@@ -57,7 +82,27 @@ impl Guide {
         start..last.min(self.query.len()) + 1
     }
 
-    pub fn letters(&self) -> usize {
-        self.target.len() + self.query.len()
+    pub fn lengths(&self) -> [usize; 2] {
+        [self.target.len(), self.query.len()]
     }
+}
+
+/// The ranges from each trough to the next peak. Only a fall of `VALLEY_BITS` makes a peak, and
+/// only a third as great a rise makes a trough.
+fn climbs(heights: &[f64]) -> Vec<Range<usize>> {
+    let (mut found, mut trough, mut peak) = (Vec::new(), 0, Some(0));
+    for (at, &height) in heights.iter().enumerate() {
+        match peak {
+            Some(top) if height > heights[top] => peak = Some(at),
+            Some(top) if height < heights[top] - VALLEY_BITS => {
+                found.push(trough..top);
+                (trough, peak) = (at, None);
+            }
+            None if height < heights[trough] => trough = at,
+            None if height > heights[trough] + VALLEY_BITS / 3.0 => peak = Some(at),
+            _ => {}
+        }
+    }
+    found.extend(peak.map(|_| trough..heights.len() - 1));
+    found
 }

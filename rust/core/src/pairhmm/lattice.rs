@@ -9,12 +9,18 @@ use std::ops::Range;
 
 pub(super) const LANES: usize = 8;
 const ROWS_BETWEEN_RESCALINGS: usize = 8;
+/// The most cells in a band. Decoding keeps up to 14 bytes for each, where all are likely.
 const MAX_CELLS: usize = 100_000_000;
 /// The forward sums are held for about this many vectors at once, and worked out again for each
 /// block of rows as the backward pass reaches it.
 const BLOCK_VECTORS: usize = if cfg!(test) { 5 } else { 1 << 16 };
 /// Scaled weights below this cannot matter, and would go on to slow subnormal numbers.
 const NEGLIGIBLE: f64 = 1e-150;
+/// Paths that have ended may outweigh those that go on by at most this, so that a path across a
+/// poor stretch never underflows.
+const DEEPEST_VALLEY: f64 = 1e100;
+/// The most that a long insertion in the guide costs, in bits, for the same reason.
+const DEAREST_INSERTION: f64 = 500.0;
 
 /// Expected counts from one pair.
 #[derive(Default)]
@@ -33,6 +39,8 @@ struct Row {
     offset: usize,
     /// What the sums were multiplied by after this row.
     factor: f64,
+    /// What the sum over the paths that had ended was multiplied by.
+    end_factor: f64,
     /// The weight of a fresh start, in this row's scale.
     start: f64,
     /// The chance that an insertion goes on, raised where the guide has a gap so long that the
@@ -59,6 +67,9 @@ struct Front<S: Simd> {
     total: f64x8<S>,
     log_scale: f64,
 }
+
+/// Some rows, and the front that enters them.
+type Block<S> = (Range<usize>, Front<S>);
 
 /// What both passes look up by column.
 struct Columns<S: Simd> {
@@ -138,7 +149,18 @@ impl Lattice {
         let (total, log_scale) = (front.total.reduce_sum(), front.log_scale);
         let posterior = self.backward((model, guide), &columns, (blocks, total), monitor, visit)?;
         let in_range = total.is_normal() && posterior.gap_letters.iter().all(|sum| sum.is_finite());
-        Ok(in_range.then(|| Posterior { log_odds: total.log2() - log_scale, ..posterior }))
+        let log_odds = total.log2() - log_scale - self.discount(model, guide);
+        Ok(in_range.then_some(Posterior { log_odds, ..posterior }))
+    }
+
+    /// The bits by which the guide's long insertions were made cheaper.
+    fn discount(&self, model: &Model, guide: &Guide) -> f64 {
+        let raised = self.rows.iter().enumerate().filter(|(_, row)| row.extend > model.extend[0]);
+        let saved = |(index, row): (usize, &Row)| {
+            let extensions = guide.columns(index, 0).len().saturating_sub(2);
+            extensions as f64 * (row.extend / model.extend[0]).log2()
+        };
+        raised.map(saved).sum()
     }
 
     /// Returns the rows of each block.
@@ -149,13 +171,14 @@ impl Lattice {
             let columns = guide.columns(row, model.reach);
             let vectors = columns.start / LANES..columns.end.div_ceil(LANES);
             let extend = match columns.len().saturating_sub(2 * model.reach) {
-                gap @ 64.. => model.extend[0].max((-200.0 / gap as f64).exp2()),
+                gap @ 64.. => model.extend[0].max((-DEAREST_INSERTION / gap as f64).exp2()),
                 _ => model.extend[0],
             };
             self.rows.push(Row {
                 vectors: vectors.clone(),
                 offset,
                 factor: 1.0,
+                end_factor: 1.0,
                 start: 0.0,
                 extend,
             });
@@ -180,7 +203,7 @@ impl Lattice {
         &mut self,
         (model, guide): (&Model, &Guide),
         columns: &Columns<S>,
-        (rows, front): (Range<usize>, Front<S>),
+        (rows, front): Block<S>,
     ) -> Front<S> {
         let Front { mut offers, first, mut start, mut total, mut log_scale } = front;
         let simd = total.simd;
@@ -223,16 +246,20 @@ impl Lattice {
             }
             (row.start, first_above) = (start, span.start);
             if index % ROWS_BETWEEN_RESCALINGS == 0 && index < last_row {
-                let mut highest = total;
+                let mut highest = zero;
                 for offer in &*offers {
                     highest = highest.max(offer[0]).max(offer[1]);
                 }
                 let may_start = if model.overhang > 0.0 { start } else { 0.0 };
-                row.factor = 1.0 / highest.reduce_max().max(may_start).max(NEGLIGIBLE);
+                let going_on = highest.reduce_max().max(may_start).max(NEGLIGIBLE);
+                let ended = total.reduce_max().max(going_on);
+                row.factor = 1.0 / ended.min(going_on * DEEPEST_VALLEY);
+                row.end_factor = 1.0 / ended;
                 for offer in offers {
                     *offer = [offer[0] * row.factor, offer[1] * row.factor];
                 }
-                (start, total) = (unless_negligible(may_start * row.factor), total * row.factor);
+                (start, total) =
+                    (unless_negligible(may_start * row.factor), total * row.end_factor);
                 log_scale += row.factor.log2();
             }
         }
@@ -245,7 +272,7 @@ impl Lattice {
         &mut self,
         (model, guide): (&Model, &Guide),
         columns: &Columns<S>,
-        (mut blocks, total): (Vec<(Range<usize>, Front<S>)>, f64),
+        (mut blocks, total): (Vec<Block<S>>, f64),
         monitor: &Monitor,
         mut visit: impl FnMut(usize, usize, f64x8<S>),
     ) -> Result<Posterior> {
@@ -269,11 +296,16 @@ impl Lattice {
             if decay[LANES - 1] != row.extend {
                 decay = powers(simd, row.extend).reverse();
             }
-            if row.factor != 1.0 {
+            if index % ROWS_BETWEEN_RESCALINGS == 0 && index < last_row {
                 for ahead in &mut below[span.start..end_below] {
                     *ahead = [ahead[0] * row.factor, ahead[1] * row.factor];
                 }
-                end = unless_negligible(end * row.factor);
+                // Without overhangs no path ends here, and the weight of one could overflow.
+                end = if model.overhang > 0.0 {
+                    unless_negligible(end * row.end_factor)
+                } else {
+                    0.0
+                };
             }
             let mut after = if span.end < end_below { below[span.end][0] } else { zero };
             let mut carry = zero;

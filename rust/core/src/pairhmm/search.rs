@@ -15,7 +15,7 @@ const MAX_SEARCH_CELLS: usize = 2_000_000_000;
 const PROBE_LETTERS: usize = 1000;
 
 pub enum Search {
-    Found(Guide),
+    Found { guides: Vec<Guide>, reversed: bool },
     Unrelated,
     TooLarge,
 }
@@ -24,6 +24,7 @@ pub enum Search {
 #[derive(Default)]
 pub struct Side<'a> {
     text: &'a [u8],
+    shared: bool,
     fault: OnceLock<Option<String>>,
     flipped: OnceLock<Vec<u8>>,
     index: OnceLock<Index>,
@@ -32,6 +33,11 @@ pub struct Side<'a> {
 impl<'a> Side<'a> {
     pub fn new(text: &'a [u8]) -> Self {
         Self { text, ..Self::default() }
+    }
+
+    /// A sequence that is in every pair.
+    pub fn shared(text: &'a [u8]) -> Self {
+        Self { shared: true, ..Self::new(text) }
     }
 
     fn fault(&self, scoring: &Scoring) -> Option<String> {
@@ -60,13 +66,15 @@ impl<'a> Side<'a> {
     }
 }
 
-/// The overlap of the query with one strand of the target. The longer of the two is indexed.
+/// The overlap of the query with one strand of the target. A shared side is indexed, or else
+/// the shorter.
 fn overlap(sides: [&Side; 2], reversed: bool) -> Option<Overlap> {
-    let longer = usize::from(sides[1].text.len() > sides[0].text.len());
-    let index = sides[longer].index.get_or_init(|| Index::new(sides[longer].text));
-    let mut found = index.overlap(sides[1 - longer].strand(reversed))?;
-    found.spans.rotate_left(longer);
-    if reversed && longer == 0 {
+    let [of_target, of_query] = sides.map(|side| (!side.shared, side.text.len()));
+    let indexed = usize::from(of_query < of_target);
+    let index = sides[indexed].index.get_or_init(|| Index::new(sides[indexed].text));
+    let mut found = index.overlap(sides[1 - indexed].strand(reversed))?;
+    found.spans.rotate_left(indexed);
+    if reversed && indexed == 0 {
         // It was the query that was turned, so the whole overlap turns back.
         for (span, side) in found.spans.iter_mut().zip(sides) {
             *span = side.text.len() - span.end..side.text.len() - span.start;
@@ -90,10 +98,9 @@ pub fn search(
     let texts @ [target, query] = sides.map(|side| side.text);
     let cells = target.len() * query.len();
     let strand = |reversed: bool| [sides[0].strand(reversed), query];
-    let finish = |hit: &Hit, reversed| {
-        let mut guide = Guide::along(hit, strand(reversed), scoring);
-        guide.reversed = reversed;
-        Search::Found(guide)
+    let finish = |hit: &Hit, reversed| Search::Found {
+        guides: Guide::pieces(hit, strand(reversed), scoring),
+        reversed,
     };
     if nucleotides && cells > SEED_ABOVE_CELLS {
         let overlaps = [false, true].map(|reversed| Some((overlap(sides, reversed)?, reversed)));

@@ -3,6 +3,30 @@
 use crate::words::{Words, hash};
 use std::ops::Range;
 
+/// A seed adds 1 to a stretch's strength. These many letters between seeds, or of shift between
+/// their diagonals, take 1 away.
+const LETTERS_PER_SEED: f64 = 500.0;
+const SHIFT_PER_SEED: f64 = 50.0;
+/// Chance seldom makes a stretch this strong.
+const LEAST_STRENGTH: f64 = 12.0;
+
+const NONE: u32 = u32::MAX;
+
+/// A shared word, by its place in the indexed text and in the other.
+#[derive(Clone, Copy)]
+struct Seed {
+    indexed: usize,
+    other: usize,
+    /// The seed before it in its chain.
+    previous: Option<usize>,
+}
+
+impl Seed {
+    fn diagonal(self) -> isize {
+        self.indexed as isize - self.other as isize
+    }
+}
+
 pub struct Overlap {
     pub strength: f64,
     /// Of the indexed text, then of the other.
@@ -11,8 +35,8 @@ pub struct Overlap {
     pub drift: usize,
 }
 
-/// Where each word of a text is. A word that collides with another is overwritten, which only
-/// thins the seeds.
+/// Where the words that occur once in a text are. Repeated ones would lead a chain from copy to
+/// copy. A word that collides with an earlier one is dropped, which only thins the seeds.
 pub struct Index {
     word: usize,
     slots: Vec<(u32, u32)>,
@@ -22,11 +46,15 @@ impl Index {
     pub fn new(text: &[u8]) -> Self {
         // Most 12-mers turn up by chance in a few million letters.
         let word = if text.len() > 1 << 20 { 14 } else { 12 };
-        let mut index = Self { word, slots: vec![(u32::MAX, 0); 4 * text.len() + 1] };
+        let mut index = Self { word, slots: vec![(NONE, NONE); 4 * text.len() + 1] };
         Words::new(word).scan(text, |start, words| {
             for (&word, at) in words.iter().zip(start as u32..) {
                 let slot = index.slot(word);
-                index.slots[slot] = (word, at);
+                index.slots[slot] = match index.slots[slot] {
+                    (NONE, _) => (word, at),
+                    (found, _) if found == word => (word, NONE),
+                    other => other,
+                };
             }
         });
         index
@@ -36,42 +64,49 @@ impl Index {
         ((u64::from(hash(word)) * self.slots.len() as u64) >> 32) as usize
     }
 
-    /// The densest stretch of the longest chain of shared words, if it is too dense for chance.
-    pub fn overlap(&self, other: &[u8]) -> Option<Overlap> {
-        // Each seed with the one before it in its chain; `tails` ends the best chain of each length.
-        let (mut seeds, mut tails) =
-            (Vec::<(usize, usize, Option<usize>)>::new(), Vec::<usize>::new());
+    /// The longest chain of shared words that are in the same order in both texts, last first.
+    fn chain(&self, other: &[u8]) -> impl Iterator<Item = Seed> {
+        // `tails` ends the best chain of each length.
+        let (mut seeds, mut tails) = (Vec::<Seed>::new(), Vec::<usize>::new());
         Words::new(self.word).scan(other, |start, words| {
-            for (&word, row) in words.iter().zip(start..) {
-                let (found, column) = self.slots[self.slot(word)];
-                if found == word {
-                    let length = tails.partition_point(|&tail| seeds[tail].1 < column as usize);
-                    seeds.push((row, column as usize, length.checked_sub(1).map(|at| tails[at])));
+            for (&word, other) in words.iter().zip(start..) {
+                let (found, at) = self.slots[self.slot(word)];
+                if found == word && at != NONE {
+                    let indexed = at as usize;
+                    let length = tails.partition_point(|&tail| seeds[tail].indexed < indexed);
+                    seeds.push(Seed { indexed, other, previous: tails[..length].last().copied() });
                     tails.resize(tails.len().max(length + 1), 0);
                     tails[length] = seeds.len() - 1;
                 }
             }
         });
-        let mut chain =
-            std::iter::successors(tails.last().copied(), |&at| seeds[at].2).map(|at| seeds[at]);
+        let last = tails.last().map(|&at| seeds[at]);
+        std::iter::successors(last, move |seed| seed.previous.map(|at| seeds[at]))
+    }
+
+    /// The densest stretch of that chain, if it is too dense for chance.
+    pub fn overlap(&self, other: &[u8]) -> Option<Overlap> {
+        let mut chain = self.chain(other);
         let mut later = chain.next()?;
         let (mut last, mut strength, mut best) = (later, 0.0, None::<Overlap>);
-        let diagonal = |(row, column, _): (usize, usize, _)| column as isize - row as isize;
-        let mut strayed = (diagonal(last), diagonal(last));
+        let (mut lowest, mut highest) = (last.diagonal(), last.diagonal());
         for seed in chain {
-            strayed = (strayed.0.min(diagonal(seed)), strayed.1.max(diagonal(seed)));
-            let (rows, columns) = (later.0 - seed.0, later.1 - seed.1);
-            strength +=
-                1.0 - (rows + columns) as f64 / 500.0 - rows.abs_diff(columns) as f64 / 50.0;
+            (lowest, highest) = (lowest.min(seed.diagonal()), highest.max(seed.diagonal()));
+            let letters = (later.indexed - seed.indexed) + (later.other - seed.other);
+            let shift = later.diagonal().abs_diff(seed.diagonal());
+            strength += 1.0 - letters as f64 / LETTERS_PER_SEED - shift as f64 / SHIFT_PER_SEED;
             if strength < 0.0 {
-                (last, strength, strayed) = (seed, 0.0, (diagonal(seed), diagonal(seed)));
-            } else if strength > best.as_ref().map_or(12.0, |best| best.strength) {
-                let (first, end) = (diagonal(seed), diagonal(last));
-                let drift = (first.min(end) - strayed.0).max(strayed.1 - first.max(end)) as usize;
+                (last, strength) = (seed, 0.0);
+                (lowest, highest) = (seed.diagonal(), seed.diagonal());
+            } else if strength > best.as_ref().map_or(LEAST_STRENGTH, |best| best.strength) {
+                let (first, end) = (seed.diagonal(), last.diagonal());
                 best = Some(Overlap {
                     strength,
-                    spans: [seed.1..last.1 + self.word, seed.0..last.0 + self.word],
-                    drift,
+                    spans: [
+                        seed.indexed..last.indexed + self.word,
+                        seed.other..last.other + self.word,
+                    ],
+                    drift: (first.min(end) - lowest).max(highest - first.max(end)) as usize,
                 });
             }
             later = seed;

@@ -1,7 +1,7 @@
 //! A first codon model, by counting words in transcripts that label themselves.
 
 use super::codon::{CodonModel, WORD, WORDS};
-use super::moves::{COMPONENTS, ERROR_RATES, STATES};
+use super::moves::{COMPONENTS, ERROR_RATES, START_CODON, STATES, STOP_CODONS};
 use crate::alphabet::DNA;
 use crate::random::Stream;
 use crate::simulate::miscopy;
@@ -23,12 +23,15 @@ fn coding_part(text: &[u8]) -> Option<Range<usize>> {
     for frame in 0..3 {
         let mut start = None;
         for at in (frame..text.len().saturating_sub(2)).step_by(3) {
-            let codon = [0, 1, 2].map(|offset| DNA.code(text[at + offset]));
-            start = start.or((codon == [0, 3, 2]).then_some(at));
+            // An unknown letter gives a number above every codon's.
+            let codon = text[at..at + 3]
+                .iter()
+                .fold(0, |codon, &letter| 4 * codon + usize::from(DNA.code(letter)));
+            start = start.or((codon == START_CODON).then_some(at));
             if let Some(start) = start.filter(|start| at + 3 - start > longest.len()) {
                 longest = start..at + 3;
             }
-            start = start.filter(|_| !matches!(codon, [3, 0, 0] | [3, 0, 2] | [3, 2, 0]));
+            start = start.filter(|_| !STOP_CODONS.contains(&codon));
         }
     }
     (longest.len() >= SHORTEST_ORF).then_some(longest)

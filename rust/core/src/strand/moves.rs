@@ -9,8 +9,8 @@ pub const COMPONENTS: usize = 16;
 /// Lane `c` is kind `c / 2` at error rate `c % 2`. The chances below are by error rate too.
 pub(super) const ERROR_RATES: [f64; 2] = [0.005, 0.1];
 
-const START_CODON: usize = 0b00_11_10;
-const STOP_CODONS: [usize; 3] = [0b11_00_00, 0b11_00_10, 0b11_10_00];
+pub(super) const START_CODON: usize = 0b00_11_10;
+pub(super) const STOP_CODONS: [usize; 3] = [0b11_00_00, 0b11_00_10, 0b11_10_00];
 /// Entering the coding part after any other three letters, and after a start codon.
 const ENTER: [[f32; 2]; 2] = [[1e-4, 1.5e-3], [0.5, 0.25]];
 /// Leaving it after any other codon, and after a stop. Errors both make and hide such codons.

@@ -73,6 +73,7 @@ impl Counter {
             for first in (chunk * run..units).step_by(BINS) {
                 for (index, bin) in (first..units).zip(bins.chunks_mut(width)) {
                     for (block, columns) in unit(index) {
+                        monitor.check().ok()?;
                         rows.clear();
                         rows.extend(
                             blocks.block(block).map(|row| &blocks.rows.get(row)[columns.clone()]),
@@ -90,7 +91,6 @@ impl Counter {
                         }
                     }
                 }
-                monitor.check().ok()?;
             }
             None
         });

@@ -1,4 +1,4 @@
-"""Matrices by name, and from our own, NCBI, EMBOSS, LAST and LASTZ files."""
+"""Our own matrix file, and matrices by name or from NCBI, EMBOSS, LAST and LASTZ files."""
 
 import json
 import os
