@@ -94,6 +94,13 @@ def test_groups_are_units():
         sg.count_substitutions([("AC", "AC")] * 2 + [("AJ", "AC")], groups="aba", alphabet="dna")
 
 
+def test_gap_partners_do_not_fall_in_step_with_fragments():
+    row = sg.simulate_pairs(1, 900).targets[0]
+    pieces = [("-" * at + row[at : at + 90]).ljust(900, "-") for at in range(0, 900, 90)]
+    counts = sg.count_substitutions(pieces * 12)
+    assert counts.gaps.openings == pytest.approx(counts.columns, rel=0.2)
+
+
 def test_simulation_follows_its_process():
     process = sg.Process(
         0.8, {"AG": 5, "CT": 2}, {"A": 4, "C": 1, "G": 2, "T": 3}, 0.01, 0.03, 3, 2

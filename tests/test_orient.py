@@ -89,6 +89,13 @@ def test_pooling_lends_evidence_to_overlapping_reads():
     assert pooled.log_odds[3] == alone.log_odds[3]
 
 
+def test_pooling_ignores_an_adapter_on_both_strands():
+    adapter, made = random_text(np.random.default_rng(0), 70), sg.simulate_pairs(200, 300).targets
+    reads = [adapter + text + "A" * 20 for text in made[:100]]
+    reads += [adapter + "T" * 20 + text for text in made[100:]]
+    assert (np.abs(sg.orient(reads, pool=True).pool_log_odds) > 1).mean() < 0.05
+
+
 def test_the_codon_model_needs_something_to_learn_from():
     with pytest.raises(sg.SeqgrainError, match="nothing to train on"):
         sg.fit_strand_model(["N" * 1000] * 20)

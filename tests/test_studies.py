@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 import seqgrain as sg
 from helpers import EXAMPLES, cli
@@ -66,3 +67,19 @@ def test_the_command_writes_every_table_and_figure():
     assert "two gaps cost 6 bits" in cli("study", "--corpora", 4, "-o", "out")
     assert len(list(Path("out").glob("*.tsv"))) == len(list(Path("out").glob("*.png"))) == 9
     assert "012213" in cli("study", EXAMPLES / "hayasaka.afa", "--corpora", 10)
+
+
+def test_a_study_of_a_fit_has_its_classes():
+    pairs = sg.simulate_pairs(40, 200, sg.Process(0.5, {"IL": 9, "DE": 9}, alphabet="protein"))
+    fit = sg.fit_matrix(pairs, shrink=0.5)
+    assert f"the {len(fit.partition)} true classes" in str(sg.study_recovery(fit, [10], ["bic"], 2))
+    table = np.full((4, 4), 1000) + 90_000 * np.eye(4) + 5000 * np.eye(4, k=3)
+    lopsided = sg.fit_matrix(sg.SubstitutionCounts.from_table(table), symmetry="asymmetric")
+    with pytest.raises(sg.SeqgrainError, match="asymmetric"):
+        sg.study_recovery(lopsided)
+
+
+def test_a_fit_that_is_blosum62_does_not_beat_it():
+    pairs = sg.simulate_pairs(30, 60, sg.Process(0.5, alphabet="protein"))
+    verdict = sg.fit_matrix(pairs, shrink=1).verdict
+    assert verdict.keep and verdict.bits["fit"] <= verdict.bits["BLOSUM62"] + 1e-12

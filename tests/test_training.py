@@ -93,14 +93,12 @@ def test_it_always_stops_and_says_how():
 def test_every_kind_of_source_from_the_shell():
     made = sg.simulate_pairs(200)
     made.save("pairs.maf")
-    (
-        fasta("t.fa", made.targets),
-        fasta("q.fa", made.queries),
-        fasta("one.fa", [*made.targets, *made.queries]),
-    )
+    fasta("t.fa", made.targets)
+    fasta("q.fa", made.queries)
+    fasta("one.fa", [row.replace("-", "") for rows in made for row in rows])
     found = [
         json.loads(cli("train", *files, "--json"))
-        for files in (["t.fa", "q.fa"], ["pairs.maf"], ["one.fa"])
+        for files in (["t.fa", "q.fa"], ["pairs.maf"], ["one.fa", "--pairs"])
     ]
     assert found[0] == found[1] == found[2]
     assert found[0]["partition"] == "010010" and found[0]["training"]["converged"]
@@ -189,6 +187,18 @@ def test_training_steps_over_a_huge_gap_or_an_unrelated_stretch(letters, order):
     assert fit.training.unrelated == () and fit.columns == pytest.approx(plain.columns, rel=0.02)
     assert fit.matrix.scores == pytest.approx(plain.matrix.scores, abs=0.1)
     assert fit.matrix.gap_open == pytest.approx(plain.matrix.gap_open, abs=0.2)
+
+
+def test_homologues_sorted_by_subfamily_are_paired_within_them_too():
+    first, second = sg.simulate_pairs(1, 300, sg.Process(0.7))[0]
+    fit = sg.train_matrix([row.replace("-", "") for row in [first] * 20 + [second] * 20])
+    assert fit.training.pairs == 20 and 0.78 < fit.counts.table.trace() / fit.columns < 0.95
+
+
+def test_pairs_that_share_only_a_tail_get_a_warning():
+    texts = [text + "A" * 30 for text in sg.simulate_pairs(60, 500).targets]
+    with pytest.warns(sg.SeqgrainWarning, match="of the letters align"):
+        sg.train_matrix(texts[:30], texts[30:])
 
 
 def test_tandem_repeats_do_not_invent_differences():

@@ -56,7 +56,7 @@ def assemble(
     labels, odds, errors = estimate
     cells, effect = refit.cells, evidence.design_effect.item()
     shares = frequencies(counts.table, cells, method.background)
-    scores = score_table(odds, counts.table, shares, cells, method.background)
+    scores = bare = score_table(odds, counts.table, shares, cells, method.background)
     gaps = counts.gaps.costs()
     weight = 0.0
     if counts.alphabet == PROTEIN:
@@ -85,5 +85,6 @@ def assemble(
         design_effect=effect,
         _cells=cells,
         _refit=replace(refit, shrinkage=weight),
+        _bare_scores=frozen(bare.round(DECIMALS)),
         shrinkage=weight,
     )

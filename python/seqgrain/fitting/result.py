@@ -97,6 +97,8 @@ class MatrixFit(Tabular):
     design_effect: float
     _cells: Cells
     _refit: Callable[[Floats], Floats]
+    # The scores before any shrinkage, which keep the classes.
+    _bare_scores: Floats
     shrinkage: float = 0.0
     terms: dict[str, tuple[float, float]] = field(default_factory=dict)
     training: Training | None = None
@@ -173,9 +175,9 @@ class MatrixFit(Tabular):
         return np.log2(observed / expected)[order], reach[order]
 
     def process(self) -> Process:
-        """A process that makes pairs like the data, for `simulate_pairs` and the studies."""
+        """A symmetric process that makes pairs like the data, for `simulate_pairs` and studies."""
         gaps, shares = self.counts.gaps, self.frequencies
-        odds = np.exp2(self.matrix.scores)
+        odds = np.exp2(self._bare_scores)
         length, places = min(1000, 1 / (1 - gaps.extend_probability)), max(gaps.openings, 1)
         rates = {
             "insertion_rate": min(0.5, gaps.insertions / places),

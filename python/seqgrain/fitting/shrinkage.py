@@ -4,11 +4,9 @@ import numpy as np
 
 from .._arrays import Floats
 from .counts import SubstitutionCounts
-from .standards import Fitter, held_out, lead, standard, unit_sizes
+from .standards import BLOSUM62_BITS, Fitter, at_own_scale, held_out, lead, standard, unit_sizes
 
 PRIOR = "BLOSUM62"
-# BLOSUM62 is published in half bits.
-PRIOR_BITS = 0.5
 # A small fit does worse on new families than its own held-out columns suggest, so the prior is
 # always worth at least this many columns.
 PRIOR_COLUMNS = 1000
@@ -16,14 +14,14 @@ _WEIGHTS = np.linspace(0, 1, 21)
 
 
 def blend(scores: Floats, weight: float) -> Floats:
-    return (1 - weight) * scores + weight * PRIOR_BITS * standard(PRIOR)._core
+    return (1 - weight) * scores + weight * at_own_scale(PRIOR)
 
 
 def blend_gaps(costs: tuple[float, float], weight: float) -> tuple[float, float]:
     prior = standard(PRIOR)
     return (
-        (1 - weight) * costs[0] + weight * PRIOR_BITS * prior.gap_open,
-        (1 - weight) * costs[1] + weight * PRIOR_BITS * prior.gap_extend,
+        (1 - weight) * costs[0] + weight * BLOSUM62_BITS * prior.gap_open,
+        (1 - weight) * costs[1] + weight * BLOSUM62_BITS * prior.gap_extend,
     )
 
 

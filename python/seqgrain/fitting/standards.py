@@ -18,6 +18,8 @@ from ..matrices.matrix import ScoringMatrix
 FOLDS = 5
 # A gain smaller than this, in bits a column, is not worth a new matrix however certain it is.
 WORTHWHILE_GAIN = 0.002
+# BLOSUM62 is published in half bits.
+BLOSUM62_BITS = 0.5
 _NAMES = {DNA: ("+2/-3", "HOXD70"), PROTEIN: ("BLOSUM62", "BLOSUM45", "BLOSUM80", "PAM250")}
 
 # Fits a table of scores to a stack of units' tables.
@@ -78,9 +80,13 @@ def information(scores: Floats, train: Floats) -> Floats:
     return np.asarray(scores - np.log2(np.exp2(scores) @ (shares / shares.sum()))[..., None])
 
 
-def at_best_scale(name: str, train: Floats) -> Floats:
+def at_own_scale(name: str) -> Floats:
     matrix = standard(name)
-    scaled = np.geomspace(0.25, 4, 81)[:, None, None] * matrix.bits_per_unit * matrix._core
+    return (BLOSUM62_BITS if name == "BLOSUM62" else matrix.bits_per_unit) * matrix._core
+
+
+def at_best_scale(name: str, train: Floats) -> Floats:
+    scaled = np.geomspace(0.25, 4, 81)[:, None, None] * at_own_scale(name)
     return np.asarray(scaled[(information(scaled, train) * train.sum(0)).sum((1, 2)).argmax()])
 
 
@@ -113,6 +119,9 @@ def judge(letters: str, units: Floats, fit: Fitter) -> Verdict | None:
     bits = held_out(
         units, lambda train: [fit(train), *(at_best_scale(name, train) for name in names)]
     )
+    # A scale chosen on few columns can do worse than the published one.
+    published = held_out(units, lambda _: [at_own_scale(name) for name in names])
+    bits[:, 1:] = np.where(published.sum(0) > bits[:, 1:].sum(0), published, bits[:, 1:])
     sizes = unit_sizes(units)
     means = (bits.sum(0) / sizes.sum()).tolist()
     rival = int(np.argmax(means[1:]))

@@ -27,6 +27,8 @@ from .partition import Cells, cells_of
 from .result import MatrixFit, Training
 
 MOST_UNSEARCHED = 0.05
+# Of the letters in the shorter sequence of each related pair.
+LEAST_ALIGNED = 0.2
 # Large corpora converge first on a sample of about this many letters.
 WARM_UP_LETTERS = 300_000
 # The counts have settled when each moves less than a tenth of its own noise, or a thousandth of
@@ -87,7 +89,8 @@ def _settled(counts: Floats, before: Floats) -> bool:
 
 
 def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
-    """Each family's first half paired with its second, so that no sequence counts twice."""
+    """Each family's rows paired off, so that no sequence counts twice. They are paired at random,
+    since files are often sorted by subfamily."""
     if paths := paths_in(source):
         source = read_blocks(paths, unaligned=True, **options)
     elif not isinstance(source, AlignedPairs):
@@ -102,16 +105,15 @@ def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
         rows, depths = source._records, [len(source)]
     else:
         rows, depths = source._blocks.ungapped(None), source._blocks.depths().tolist()
-    pairs = [
-        (end - depth + row, end - depth // 2 + row)
-        for depth, end in zip(depths, np.cumsum(depths).tolist(), strict=True)
-        for row in range(depth // 2)
-    ]
-    if not pairs:
+    families = np.repeat(np.arange(len(depths)), depths)
+    order = np.lexsort((np.random.PCG64(0).random_raw(len(rows)), families))
+    places = np.arange(len(rows)) - np.searchsorted(families, families)
+    seconds = np.flatnonzero(places % 2)
+    if not len(seconds):
         raise SeqgrainError(
             "training needs a pair: give two files, or one with two sequences or more"
         )
-    first, second = np.array(pairs).T
+    first, second = np.sort([order[seconds - 1], order[seconds]], axis=0)
     return rows.select(first), rows.select(second)
 
 
@@ -189,8 +191,15 @@ def train_matrix(
     overhang = max(0, round(offered - paired))
     unrelated = tuple(np.setdiff1d(np.arange(pairs), indices[used]).tolist())
     if len(unrelated) > pairs / 2:
+        doubt = (
+            "are all the sequences homologues" if queries is None else "are they in the same order"
+        )
+        message = f"{len(unrelated):,} of {pairs:,} pairs look unrelated; {doubt}?"
+        warnings.warn(message, SeqgrainWarning, stacklevel=2)
+    elif (share := counts.columns / lengths[firsts].min(1).sum()) < LEAST_ALIGNED:
         message = (
-            f"{len(unrelated):,} of {pairs:,} pairs look unrelated; are they in the same order?"
+            f"only {share:.0%} of the letters align; the pairs may share no more than a tail, an "
+            "adapter or a repeat"
         )
         warnings.warn(message, SeqgrainWarning, stacklevel=2)
     training = Training(

@@ -42,7 +42,11 @@ class StudyOptions(TypedDict, total=False):
 
 
 def as_process(source: Process | MatrixFit | str) -> Process:
-    return source.process() if isinstance(source, MatrixFit) else Process.named(source)
+    if not isinstance(source, MatrixFit):
+        return Process.named(source)
+    if (source._bare_scores != source._bare_scores.T).any():
+        raise SeqgrainError("studies simulate symmetric processes, and this fit is asymmetric")
+    return source.process()
 
 
 def checked_sizes(sizes: Sequence[int]) -> list[int]:

@@ -9,6 +9,9 @@ const WORD: usize = 15;
 const SAMPLING: u32 = 4;
 /// A read must share this many kept words, net, to hear from others: about twelve 15-mers.
 const FEWEST_SHARED: f64 = 3.0;
+/// A word on which more than a few reads are split is an adapter's or a repeat's, and is ignored.
+const FEW_HOLDERS: usize = 8;
+const LEAST_AGREEMENT: f64 = 0.5;
 const ROUNDS: usize = 3;
 /// Overlapping reads repeat each other's evidence, so it is averaged, never summed. Together
 /// they weigh at most this many times the read itself.
@@ -48,11 +51,18 @@ pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<
         // For each read: the sum of its words' opinions, of their weights and of their signs,
         // and their number.
         let mut votes = vec![[0.0; 4]; texts.len()];
+        // Miscopied adapter words are shared by chance, so a read with an adapter must share more.
+        let mut needed = vec![FEWEST_SHARED; texts.len()];
         for holders in entries.chunk_by(|a, b| a >> 34 == b >> 34).filter(|all| all.len() > 1) {
-            let (mut sum, mut weight) = (0.0, 0.0);
+            let (mut sum, mut weight, mut if_unanimous) = (0.0, 0.0, 0.0);
             for (read, sign) in holders.iter().map(decode) {
                 sum += sign * beliefs[read] * beliefs[read].abs();
                 weight += beliefs[read].abs();
+                if_unanimous += beliefs[read] * beliefs[read];
+            }
+            if holders.len() > FEW_HOLDERS && sum.abs() < LEAST_AGREEMENT * if_unanimous {
+                holders.iter().map(decode).for_each(|(read, _)| needed[read] += 1.0);
+                continue;
             }
             let depth = ((holders.len() - 1) as f64).min(4.0);
             for (read, sign) in holders.iter().map(decode) {
@@ -66,7 +76,7 @@ pub fn pool(texts: &[&[u8]], log_odds: &[f64], monitor: &Monitor) -> Result<Vec<
             monitor.check()?;
         }
         for (read, [opinions, weights, net, words]) in votes.into_iter().enumerate() {
-            let worth = if net.abs() >= FEWEST_SHARED { NEIGHBOURS_WORTH } else { 0.0 };
+            let worth = if net.abs() >= needed[read] { NEIGHBOURS_WORTH } else { 0.0 };
             let (own, opinion) = (log_odds[read], opinions / weights.max(1.0));
             // Each neighbour counts as one read, up to their limit. Those that agree, but are
             // less sure, take nothing away.

@@ -2,6 +2,7 @@
 
 use super::tally::Extra;
 use crate::simd::{self, masks};
+use crate::words::hash;
 use crate::{GAP, Monitor};
 use fearless_simd::dispatch;
 
@@ -32,7 +33,10 @@ pub(super) fn count_gaps(rows: &[&[u8]], extras: &mut [f64], monitor: &Monitor) 
     let partners = others.min(GAP_PARTNERS);
     for (index, row) in rows.iter().enumerate().take_while(|_| monitor.check().is_ok()) {
         for partner in 0..partners {
-            let offset = 1 + (2 * partner + 1) * others / (2 * partners);
+            // One from each share of the others, scrambled in case the rows come in a cycle.
+            let share = partner * others / partners..(partner + 1) * others / partners;
+            let scramble = hash((index * partners + partner) as u32) as usize >> 8;
+            let offset = 1 + share.start + scramble % share.len();
             count_pair_gaps(
                 row,
                 rows[(index + offset) % rows.len()],
