@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._arrays import Floats
+from .._arrays import Floats, Integers
 from .._work import Progress, workers
 from ..data import alphabets
 from ..data.aligned import AlignedPairs, ReadOptions, read_alignments, read_blocks
@@ -35,6 +35,8 @@ WARM_UP_LETTERS = 300_000
 # its size, or this share of all the counts. The last stops a rare substitution, which gaps
 # explain almost as well, from creeping towards zero for ever.
 NEGLIGIBLE_SHARE = 2e-5
+# The columns of the native guides' `facts`.
+_PAIR, _REVERSED, _KEPT, _LENGTHS = 0, 1, slice(2, 4), slice(4, 6)
 
 
 @dataclass(frozen=True)
@@ -102,9 +104,9 @@ def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
         else:
             source = Sequences.from_strings(source)
     if isinstance(source, Sequences):
-        rows, depths = source._records, [len(source)]
+        rows, depths = source._records, np.array([len(source)])
     else:
-        rows, depths = source._blocks.ungapped(None), source._blocks.depths().tolist()
+        rows, depths = source._blocks.ungapped(None), source._blocks.depths()
     families = np.repeat(np.arange(len(depths)), depths)
     order = np.lexsort((np.random.PCG64(0).random_raw(len(rows)), families))
     places = np.arange(len(rows)) - np.searchsorted(families, families)
@@ -115,6 +117,34 @@ def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
         )
     first, second = np.sort([order[seconds - 1], order[seconds]], axis=0)
     return rows.select(first), rows.select(second)
+
+
+def _account(
+    facts: Integers, counts: SubstitutionCounts, sides: tuple[Texts, Texts], one_source: bool
+) -> tuple[tuple[int, ...], int, int]:
+    """From the related guides: the unrelated pairs, the number reversed and the overhang.
+
+    It warns if most of the data was left out.
+    """
+    pairs = max(map(len, sides))
+    related, firsts = np.unique(facts[:, _PAIR], return_index=True)
+    lengths = facts[firsts, _LENGTHS]
+    # The rest of a sequence that serves every pair is not overhang.
+    is_own = [len(side) == pairs for side in sides]
+    offered = np.where(is_own, lengths.sum(0), facts[:, _KEPT].sum(0)).sum()
+    paired = 2 * (counts.columns + counts.ambiguous_columns) + counts.gap_columns
+    unrelated = tuple(np.setdiff1d(np.arange(pairs), related).tolist())
+    if len(unrelated) > pairs / 2:
+        doubt = "are all the sequences homologues" if one_source else "are they in the same order"
+        message = f"{len(unrelated):,} of {pairs:,} pairs look unrelated; {doubt}?"
+        warnings.warn(message, SeqgrainWarning, stacklevel=3)
+    elif (share := counts.columns / lengths.min(1).sum()) < LEAST_ALIGNED:
+        message = (
+            f"only {share:.0%} of the letters align; the pairs may share no more than a tail, an "
+            "adapter or a repeat"
+        )
+        warnings.warn(message, SeqgrainWarning, stacklevel=3)
+    return unrelated, int(facts[firsts, _REVERSED].sum()), max(0, round(offered - paired))
 
 
 def train_matrix(
@@ -158,11 +188,10 @@ def train_matrix(
             "and train on that"
         )
     facts = np.array(guides.facts, dtype=np.int64).reshape(-1, 6)
-    indices, flipped, kept, lengths = facts[:, 0], facts[:, 1], facts[:, 2:4], facts[:, 4:]
 
     odds = np.exp2(guess._core)
     start = state = _State(odds / odds.sum(), np.full(2, 0.02), np.full(2, 0.4), 0.2)
-    step = max(1, min(int(kept.sum()) // WARM_UP_LETTERS, len(kept) // 50))
+    step = max(1, min(int(facts[:, _KEPT].sum()) // WARM_UP_LETTERS, len(facts) // 50))
     reach = 10 if letters == alphabets.DNA else 32
     before, converged = None, False
     with Progress(progress, "training", "iterations") as tell:
@@ -183,27 +212,7 @@ def train_matrix(
     if not used.any():
         place = describe_source(source)
         raise SeqgrainError(f"{place}no usable columns: none of the {pairs:,} pairs looks related")
-    paired = 2 * (counts.columns + counts.ambiguous_columns) + counts.gap_columns
-    firsts = np.flatnonzero(used)[np.unique(indices[used], return_index=True)[1]]
-    # The rest of a sequence that serves every pair is not overhang.
-    is_own = [len(side) == pairs for side in sides]
-    offered = np.where(is_own, lengths[firsts].sum(0), kept[used].sum(0)).sum()
-    overhang = max(0, round(offered - paired))
-    unrelated = tuple(np.setdiff1d(np.arange(pairs), indices[used]).tolist())
-    if len(unrelated) > pairs / 2:
-        doubt = (
-            "are all the sequences homologues" if queries is None else "are they in the same order"
-        )
-        message = f"{len(unrelated):,} of {pairs:,} pairs look unrelated; {doubt}?"
-        warnings.warn(message, SeqgrainWarning, stacklevel=2)
-    elif (share := counts.columns / lengths[firsts].min(1).sum()) < LEAST_ALIGNED:
-        message = (
-            f"only {share:.0%} of the letters align; the pairs may share no more than a tail, an "
-            "adapter or a repeat"
-        )
-        warnings.warn(message, SeqgrainWarning, stacklevel=2)
-    training = Training(
-        converged, iteration, pairs, unrelated, int(flipped[firsts].sum()), overhang
-    )
+    unrelated, flipped, overhang = _account(facts[used], counts, sides, queries is None)
+    training = Training(converged, iteration, pairs, unrelated, flipped, overhang)
     fit = fit_matrix(counts, criterion, symmetry=symmetry, threads=threads, **options)
     return replace(fit, training=training, source=source_name(source))

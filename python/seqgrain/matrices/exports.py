@@ -142,8 +142,7 @@ def _best_rounding(matrix: Scores, tool: _Tool) -> tuple[float, Scores]:
 
 def labelled(matrix: Scores, *, star: bool) -> tuple[str, Floats]:
     """The letters with every ambiguity code, and their scores. `*` is the catch-all, and last."""
-    letters = "".join(spelling[0] for spelling in matrix._coded.spellings)
-    table = matrix._coded.table
+    letters, table = matrix._coded.letters, matrix._coded.table
     if "*" not in letters:
         letters, table = letters + "*", np.pad(table, (0, 1), constant_values=table.min())
     order = [index for index, letter in enumerate(letters) if letter != "*"]

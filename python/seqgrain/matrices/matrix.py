@@ -91,9 +91,7 @@ class ScoringMatrix(Scores):
         """A `Bio.Align.PairwiseAligner` with these scores and gap costs, unrounded."""
         module = optional_module("Bio.Align", "to_biopython", "biopython")
         table = module.substitution_matrices.Array(
-            "".join(spelling[0] for spelling in self._coded.spellings),
-            dims=2,
-            data=self._coded.table,
+            self._coded.letters, dims=2, data=self._coded.table
         )
         return module.PairwiseAligner(
             mode=mode,

@@ -21,6 +21,11 @@ class _Coded(NamedTuple):
     spellings: list[str]
     table: Floats
 
+    @property
+    def letters(self) -> str:
+        """The usual spelling of each code."""
+        return "".join(spelling[0] for spelling in self.spellings)
+
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Scores(Tabular):

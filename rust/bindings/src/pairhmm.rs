@@ -108,7 +108,7 @@ fn decode<'py>(
 ) -> Outcome<(HitTuple, Floats<'py>, f64)> {
     let (py, texts) = (target.py(), [text(target.as_borrowed())?, text(query.as_borrowed())?]);
     let work =
-        |monitor: &_| pairhmm::decode(&model.into(), &scoring.0, texts, monitor).map_err(name_side);
+        |monitor: &_| pairhmm::decode(model.into(), &scoring.0, texts, monitor).map_err(name_side);
     let found = Workers::default().run(py, work)?;
     Ok((to_tuple(found.hit), found.confidence.into_pyarray(py), found.log_odds))
 }

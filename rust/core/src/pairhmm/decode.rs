@@ -25,7 +25,7 @@ pub struct Decoded {
 }
 
 pub fn decode(
-    model: &Model,
+    mut model: Model,
     scoring: &Scoring,
     texts: [&[u8]; 2],
     monitor: &Monitor,
@@ -35,8 +35,8 @@ pub fn decode(
     // In a repeat, a gap could as well lie a whole copy away, so the band reaches that much further.
     let gaps = cigar::runs(&best.cigar).filter(|(_, op)| op.steps() != (1, 1));
     let affordable = EXTRA_CELLS / (texts[0].len() + texts[1].len() + 1);
-    let reach = model.reach + gaps.map(|(length, _)| length).max().unwrap_or(0).min(affordable);
-    let (mut model, mut likely) = (Model { odds: model.odds.clone(), reach, ..*model }, Vec::new());
+    model.reach += gaps.map(|(length, _)| length).max().unwrap_or(0).min(affordable);
+    let mut likely = Vec::new();
     let posterior = loop {
         let found = dispatch!(simd::level(), simd => {
             Lattice::default().solve(simd, (&model, &guide), monitor, #[inline(always)] |row, vector, found| {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 pub(super) const LANES: usize = 8;
 const ROWS_BETWEEN_RESCALINGS: usize = 8;
-/// The most cells in a band. Decoding keeps up to 14 bytes for each, where all are likely.
+/// The most cells in a band. Decoding keeps up to 15 bytes for each, where all are likely.
 const MAX_CELLS: usize = 100_000_000;
 /// The forward sums are held for about this many vectors at once, and worked out again for each
 /// block of rows as the backward pass reaches it.
@@ -122,6 +122,10 @@ fn powers<S: Simd>(simd: S, ratio: f64) -> f64x8<S> {
     f64x8::from_slice(simd, &powers)
 }
 
+fn rescales_after(row: usize, last_row: usize) -> bool {
+    row.is_multiple_of(ROWS_BETWEEN_RESCALINGS) && row < last_row
+}
+
 fn unless_negligible(weight: f64) -> f64 {
     if weight < NEGLIGIBLE { 0.0 } else { weight }
 }
@@ -138,16 +142,18 @@ impl Lattice {
         monitor: &Monitor,
         visit: impl FnMut(usize, usize, f64x8<S>),
     ) -> Result<Option<Posterior>> {
+        let ranges = self.lay_out(model, guide)?;
         let (columns, mut blocks) = (Columns::new(simd, model, guide), Vec::new());
         let total = f64x8::splat(simd, 0.0);
         let mut front = Front { offers: Vec::new(), first: 0, start: 1.0, total, log_scale: 0.0 };
-        for rows in self.lay_out(model, guide)? {
+        for rows in ranges {
             blocks.push((rows.clone(), front.clone()));
-            front = self.forward((model, guide), &columns, (rows, front));
+            front = self.forward(simd, (model, guide), &columns, (rows, front));
             monitor.check()?;
         }
         let (total, log_scale) = (front.total.reduce_sum(), front.log_scale);
-        let posterior = self.backward((model, guide), &columns, (blocks, total), monitor, visit)?;
+        let posterior =
+            self.backward(simd, (model, guide), &columns, (blocks, total), monitor, visit)?;
         let in_range = total.is_normal() && posterior.gap_letters.iter().all(|sum| sum.is_finite());
         let log_odds = total.log2() - log_scale - self.discount(model, guide);
         Ok(in_range.then_some(Posterior { log_odds, ..posterior }))
@@ -201,12 +207,12 @@ impl Lattice {
     #[inline(always)]
     fn forward<S: Simd>(
         &mut self,
+        simd: S,
         (model, guide): (&Model, &Guide),
         columns: &Columns<S>,
         (rows, front): Block<S>,
     ) -> Front<S> {
         let Front { mut offers, first, mut start, mut total, mut log_scale } = front;
-        let simd = total.simd;
         let [from_pair, from_insertion, from_deletion] = model.moves();
         let (zero, last_row) = (f64x8::splat(simd, 0.0), guide.target.len());
         offers.resize(self.rows[rows.end - 1].vectors.end - first, [zero; 2]);
@@ -245,7 +251,7 @@ impl Lattice {
                 *stored = [*emitted, *insertion, *deletion];
             }
             (row.start, first_above) = (start, span.start);
-            if index % ROWS_BETWEEN_RESCALINGS == 0 && index < last_row {
+            if rescales_after(index, last_row) {
                 let mut highest = zero;
                 for offer in &*offers {
                     highest = highest.max(offer[0]).max(offer[1]);
@@ -270,13 +276,13 @@ impl Lattice {
     #[inline(always)]
     fn backward<S: Simd>(
         &mut self,
+        simd: S,
         (model, guide): (&Model, &Guide),
         columns: &Columns<S>,
         (mut blocks, total): (Vec<Block<S>>, f64),
         monitor: &Monitor,
         mut visit: impl FnMut(usize, usize, f64x8<S>),
     ) -> Result<Posterior> {
-        let simd = blocks[0].1.total.simd;
         let [from_pair, from_insertion, from_deletion] = model.moves();
         let (zero, last_row) = (f64x8::splat(simd, 0.0), guide.target.len());
         // What lies ahead of entering a pair, and a deletion, in each column of the row below.
@@ -289,14 +295,14 @@ impl Lattice {
         for index in (0..=last_row).rev() {
             if let Some(block) = blocks.pop_if(|(rows, _)| rows.end > index) {
                 monitor.check()?;
-                self.forward((model, guide), columns, block);
+                self.forward(simd, (model, guide), columns, block);
             }
             let row = &self.rows[index];
             let (span, odds) = (row.vectors.clone(), columns.odds_in(guide, index));
             if decay[LANES - 1] != row.extend {
                 decay = powers(simd, row.extend).reverse();
             }
-            if index % ROWS_BETWEEN_RESCALINGS == 0 && index < last_row {
+            if rescales_after(index, last_row) {
                 for ahead in &mut below[span.start..end_below] {
                     *ahead = [ahead[0] * row.factor, ahead[1] * row.factor];
                 }

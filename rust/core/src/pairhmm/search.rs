@@ -42,8 +42,8 @@ impl<'a> Side<'a> {
 
     fn fault(&self, scoring: &Scoring) -> Option<String> {
         let fault = self.fault.get_or_init(|| match self.text.len() {
-            length @ ..=MAX_LENGTH => {
-                let highest = scoring.alphabet.encode(self.text, &mut Vec::with_capacity(length));
+            ..=MAX_LENGTH => {
+                let highest = scoring.alphabet.encode(self.text, &mut Vec::new());
                 (highest == UNKNOWN).then(|| scoring.alphabet.complaint(self.text))
             }
             length => Some(format!(
@@ -133,7 +133,9 @@ pub fn search(
     if target.len().abs_diff(query.len()) <= FLANK + target.len() / 8 {
         let hit = Aligner::new(scoring, Mode::GLOBAL).align(target, query, monitor)?;
         if hit.score > significant && scoring.real(worst_stretch(&hit, texts, scoring)) > -30.0 {
-            return Ok(finish(&hit, false));
+            // With no poor stretch, there is no valley to cut it at.
+            let guides = vec![Guide::along(&hit, texts, scoring)];
+            return Ok(Search::Found { guides, reversed: false });
         }
     }
     let forward = local.align(target, query, monitor)?;
