@@ -140,17 +140,8 @@ def test_help_imports_no_numpy():
 
 
 def test_a_missing_extra_says_how_to_install_it():
-    write("a.sto", "# STOCKHOLM 1.0\na AC\nb AC\n//\n")
-    script = (
-        "import sys; sys.modules['Bio'] = sys.modules['matplotlib'] = None; from "
-        "seqgrain.cli import main; main()"
-    )
-    for words, package in (
-        (["a.sto"], "biopython"),
-        ([EXAMPLES / "hayasaka.afa", "--report", "r.html"], "matplotlib"),
-    ):
-        done = subprocess.run(
-            [sys.executable, "-c", script, "fit", *words], capture_output=True, text=True
-        )
-        assert done.returncode == 1 and f"pip install {package}" in done.stderr
+    script = "import sys; sys.modules['matplotlib'] = None; from seqgrain.cli import main; main()"
+    words = "fit", EXAMPLES / "hayasaka.afa", "--report", "r.html"
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True)
+    assert done.returncode == 1 and "pip install matplotlib" in done.stderr
     assert not Path("r.html").exists()

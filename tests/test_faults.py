@@ -37,7 +37,7 @@ def test_a_full_disk_leaves_the_old_output():
     assert left() == {"out.maf": "good"}
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_while_input_is_silent_leaves_the_old_output(sent):
     write("out.fa", "good")
     with subprocess.Popen(
@@ -121,3 +121,73 @@ def test_ctrl_c_stops_a_long_call(name):
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
     assert sg.count_kmers(["ACGT"], 1).total == 4
+
+
+def test_a_short_write_is_completed_or_reported():
+    reads, unbuffered = fasta("reads.fa", stranded(3000)), os.environ | {"PYTHONUNBUFFERED": "1"}
+    command = [*SEQGRAIN, "orient", reads]
+    with open("capped.fa", "wb") as file:
+        cap = limit(resource.RLIMIT_FSIZE, 100_000)
+        done = subprocess.run(
+            command, stdout=file, stderr=subprocess.PIPE, env=unbuffered, preexec_fn=cap
+        )
+    assert done.returncode == 1 and b"standard output: cannot be written" in done.stderr
+    for blocking in True, False:
+        source, sink = os.pipe()
+        os.set_blocking(sink, blocking)
+        with (
+            subprocess.Popen(command, stdout=sink, env=unbuffered) as process,
+            open(source, "rb") as pipe,
+        ):
+            os.close(sink)
+            start = pipe.read(10)
+            # Stopping a process that waits on a full pipe cuts its write short.
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+            process.send_signal(signal.SIGCONT)
+            assert (start + pipe.read()).count(b">") == 3000
+
+
+def test_a_closed_standard_output_is_an_error():
+    assert "closed" in cli(
+        "kmers", fasta("x.fa", ["ACGT"]), fails=True, preexec_fn=lambda: os.close(1)
+    )
+
+
+def test_a_full_disk_names_the_output_that_failed():
+    reads = fasta("reads.fa", stranded(300))
+    for output, table in ("out.fa", "/dev/full"), ("/dev/full", "out.tsv"):
+        error = cli("orient", reads, "-o", output, "--table", table, fails=True)
+        assert "/dev/full: cannot be written" in error and left() == {}
+
+
+def test_a_latin_1_file_name():
+    name = os.fsdecode(b"caf\xe9")
+    sg.simulate_pairs(30).save(f"{name}.maf")
+    assert "caf\ufffd.maf" in cli(
+        "fit", f"{name}.maf", "-o", f"{name}.json", "--report", f"{name}.html"
+    )
+    cli("fit-strands", fasta(f"{name}.fa", stranded(20)), "--chain", "-o", f"{name}.npz")
+    cli("orient", f"{name}.fa", "-m", f"{name}.npz", "--undecided", f"{name}.2.fa")
+    assert "No such file" in cli("kmers", f"{name}.fq", fails=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_large_output_and_a_huge_record_under_a_memory_cap():
+    cap = {"preexec_fn": limit(resource.RLIMIT_AS, 3 << 29), "timeout": 120}
+    # The rows come to 1.6 GB.
+    files = fasta("t.fa", stranded(1, 100_000)), fasta("q.fa", stranded(8000, 4))
+    cli(
+        "align",
+        *files,
+        "--one-target",
+        "-m",
+        "HOXD70",
+        "--format",
+        "fasta",
+        "-o",
+        os.devnull,
+        **cap,
+    )
+    huge = fasta("huge.fa", ["ACGT" * 25_000_000])
+    assert "beyond the limit" in cli("orient", huge, fails=True, **cap)

@@ -97,7 +97,9 @@ def test_leave_one_out():
     ],
 )
 def test_real_alignments(data, name, columns, chosen, runner_up, behind):
-    fit = sg.fit_matrix(data / "dna_aligned" / name)
+    # The reference figures are for the rows as they are stored, without their strands.
+    fit = sg.fit_matrix(list(sg.read_alignments(data / "dna_aligned" / name)))
+    assert sg.fit_matrix(data / "dna_aligned" / name).partition == fit.partition
     assert (round(fit.columns), fit.partition.code, fit.ranking[1].name) == (
         columns,
         chosen,

@@ -1,9 +1,14 @@
+import glob
 import io
+import json
 from pathlib import Path
 
+import biotite.sequence
 import numpy as np
+import pysam
 import pytest
 import seqgrain as sg
+from Bio import SeqIO
 from Bio.Align import substitution_matrices
 from helpers import AMINO_ACIDS, EXAMPLES, cli, fasta, random_text, simple, stranded, write
 
@@ -11,8 +16,11 @@ from helpers import AMINO_ACIDS, EXAMPLES, cli, fasta, random_text, simple, stra
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (lambda: ["f.fa"], "list of pathlib.Path"),
-        (lambda: Path().glob("*.fa"), "list of pathlib.Path"),
+        (lambda: ["raeds.fa"], "raeds.fa: No such file"),
+        (lambda: ["f.fa", "data/reads"], "data/reads: No such file"),
+        (lambda: "reads", "reads: No such file"),
+        (lambda: "*.fq", "No such file"),
+        (lambda: ["ACGT", Path("f.fa")], "all paths or all sequences"),
         (lambda: io.StringIO(">a\nACGT\n"), "not an open file"),
         (lambda: {"ACGT", "ACGA"}, "ordered collection"),
         (lambda: "ACGT" * 9, "in a list"),
@@ -41,9 +49,62 @@ def test_a_labelled_table_is_reordered():
     assert sg.ScoringMatrix("ACGT", shuffled, 430, 30) == sg.ScoringMatrix.load("HOXD70")
 
 
-def test_dots_that_may_repeat_the_first_row_are_refused():
-    with pytest.raises(sg.SeqgrainError, match="as in the first row"):
-        sg.fit_matrix(fasta("f", ["ACGT" * 9, "..A." * 9]))
+def test_files_come_as_folders_patterns_and_lists():
+    Path("run/nested").mkdir(parents=True)
+    for number, text in (1, "AAAC"), (2, "AAAG"), (10, "AAAT"):
+        fasta(f"run/part{number}.fa", [text])
+    write("run/part1.fa.fai", "s0\t4\t4\t4\t5\n"), write("run/.hidden.fa", "junk")
+    listed = [f"run/part{number}.fa" for number in (1, 2, 10)]
+    for source in (
+        "run",
+        Path("run"),
+        ["run"],
+        "run/*.fa",
+        listed,
+        Path("run").glob("p*.fa"),
+        set(listed),
+    ):
+        assert list(sg.read_sequences(source)) == ["AAAC", "AAAG", "AAAT"]
+    assert sorted(sg.read_sequences(glob.glob("run/*.fa"))) == ["AAAC", "AAAG", "AAAT"]
+    assert sg.read_sequences("run").left_out.counts == {"files": {"not named as sequence data": 2}}
+    assert cli("orient", *listed) == cli("orient", "run") == ">s0\nAAAC\n>s0\nAAAG\n>s0\nAAAT\n"
+    assert len(cli("align", "run", *listed, "-m", "HOXD70").splitlines()) == 4
+    assert len(cli("align", *listed, "--one-query", "-m", "HOXD70").splitlines()) == 3
+    assert "is also an input" in cli("orient", "run", "-o", listed[1], fails=True)
+    with pytest.raises(sg.SeqgrainError, match=r'part2.fa, record 1 \("s0"\): .G. at'):
+        sg.align_pairs("run", "AC", sg.ScoringMatrix("ACT", 2 * np.eye(3) - 1, 2))
+
+
+def test_train_takes_several_families():
+    for seed in range(3):
+        sg.simulate_pairs(10, seed=seed).save(f"{seed}.maf")
+    for count in 2, 3:
+        found = json.loads(cli("train", *(f"{seed}.maf" for seed in range(count)), "--json"))
+        assert found["training"]["pairs"] == 10 * count
+
+
+def test_a_word_is_a_path_and_letters_are_a_sequence():
+    blosum = sg.ScoringMatrix.load("BLOSUM62")
+    assert sg.align_pairs("MKW", ["mkw"], blosum).scores.tolist() == [21]
+    assert sg.align_pairs("acgt", ["ACGT"], simple()).scores.tolist() == [8]
+    with pytest.raises(sg.SeqgrainError, match=r"targets: No such file.*upper case"):
+        sg.align_pairs("targets", ["MKW"], blosum)
+    fasta("targets", ["MKW"])
+    assert sg.align_pairs("targets", ["MKW"], blosum).scores.tolist() == [21]
+    with pytest.raises(sg.SeqgrainError, match=r"raeds\.fa is a path"):
+        sg.orient(["ACGT", "raeds.fa"])
+
+
+def test_other_libraries_sequences():
+    path, text = fasta("f.fa", ["ACGTAC"]), "ACGTAC"
+    [record], [entry] = SeqIO.parse(path, "fasta"), pysam.FastxFile(str(path))
+    for one in biotite.sequence.NucleotideSequence(text), record, record.seq, entry:
+        assert list(sg.read_sequences(one)) == list(sg.read_sequences([one])) == [text]
+        assert sg.align(one, text, simple()).cigar == "6="
+        assert sg.align_pairs(one, [text, one], simple()).cigars == ["6=", "6="]
+        assert sg.count_kmers(one, 6).total == 1 and sg.fit_matrix([one, one]).columns == 6
+    assert sg.orient([record]).to_dict()["read"] == sg.read_sequences([entry]).names == ["s0"]
+    assert list(sg.read_sequences(np.array([text, "AC"]))) == [text, "AC"]
 
 
 def test_some_files_may_be_empty_or_lack_a_species():

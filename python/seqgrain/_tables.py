@@ -65,7 +65,7 @@ def square(letters: str, table: NDArray[Any]) -> dict[str, Any]:
 class Tabular:
     """A result that is a table, for pandas, polars and notebooks."""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Columns:
         raise NotImplementedError
 
     def _repr_html_(self) -> str:

@@ -42,7 +42,7 @@ class Progress:
         if self._bar is not None:
             self._bar.update(items)
         elif self._wanted is not False and time.monotonic() >= self._due:
-            if self._wanted or "ipykernel" in sys.modules or sys.stderr.isatty():
+            if self._wanted or "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()):
                 from tqdm import tqdm
 
                 self._bar = tqdm(initial=self._done, unit_scale=True, leave=False, **self._options)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._work import Progress, workers
-from ..data.alphabets import PROTEIN
-from ..data.sequences import expect_alphabet, paired_texts
+from ..data.alphabets import DNA, PROTEIN
+from ..data.reading_sequences import paired
 from ..errors import SeqgrainError, one_of, whole_number
+from ..files.sources import text_of
 from ..matrices.matrix import ScoringMatrix
 from .results import Alignment, Alignments
 
@@ -55,7 +56,10 @@ def align(
     """
     ends = 0 if mode == "global" and not free_ends else end_bits(mode, free_ends)
     scoring = checked_matrix(matrix)._scoring
-    return Alignment(*scoring.align(target, query, ends, checked_band(band), traceback), traceback)
+    if type(target) is not str or type(query) is not str:
+        target, query = text_of(target, "the target"), text_of(query, "the query")
+    hit = scoring.align(target, query, ends, checked_band(band), traceback)
+    return Alignment(hit, target, query, traceback)
 
 
 def align_pairs(
@@ -75,9 +79,15 @@ def align_pairs(
     Each side is a collection of sequences or a path. A bare sequence serves every pair.
     """
     scoring, ends = checked_matrix(matrix)._scoring, end_bits(mode, free_ends)
-    sides = paired_texts(targets, queries)
+    sides = paired(targets, queries)
     if matrix._letters == PROTEIN:
-        expect_alphabet(sides[0], PROTEIN, "the matrix")
+        sides[0].expect(PROTEIN, "the matrix")
     with Progress(progress, "aligning", "pairs", max(map(len, sides))) as tell:
-        hits = scoring.align_all(sides, ends, checked_band(band), traceback, workers(threads, tell))
-    return Alignments(hits, sides, traceback)
+        hits = scoring.align_all(
+            (sides[0].texts, sides[1].texts),
+            ends,
+            checked_band(band),
+            traceback,
+            workers(threads, tell),
+        )
+    return Alignments(hits, sides, traceback, matrix._letters == DNA)

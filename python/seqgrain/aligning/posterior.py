@@ -7,6 +7,7 @@ import numpy as np
 from .. import _native
 from .._arrays import frozen
 from ..errors import real_number
+from ..files.sources import text_of
 from ..matrices.matrix import ScoringMatrix
 from ..matrices.pair_model import PairModel
 from .optimal import checked_matrix
@@ -53,6 +54,6 @@ def align_posterior(
         overhang=0.0,
         reach=REACH,
     )
-    first, second = _native.plain_texts((target, query))
+    first, second = text_of(target, "the target"), text_of(query, "the query")
     hit, confidence, log_odds = _native.decode(first, second, matrix._scoring, model)
     return PosteriorAlignment(hit, first, second, True, frozen(confidence), log_odds)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
@@ -14,11 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._arrays import Floats, Integers, frozen
+from .._arrays import Floats, Integers, frozen, selected
 from .._tables import Tabular, counted
 from ..data.aligned import AlignedPairs
-from ..data.sequences import Texts, names_of, selected, text_at
+from ..data.reading_sequences import Borrowed
 from ..errors import SeqgrainError
+from ..files.background import ALL
+from ..files.formats import PathLike
+from ..files.left_out import LeftOut
+from ..files.writer import Encoder, Writable
+from .encoders import Hits, hit_encoder, hit_format
 
 _SPANS = "target_start", "target_end", "query_start", "query_end"
 _LINE = 60
@@ -139,12 +144,13 @@ class PosteriorAlignment(Alignment):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Alignments(Sequence[Alignment], Tabular):
+class Alignments(Sequence[Alignment], Tabular, Writable):
     """The alignments of a batch, by column. An index makes one `Alignment`; a mask, a list."""
 
     _hits: _native.Hits
-    _sides: tuple[Texts, Texts]
+    _sides: tuple[Borrowed, Borrowed]
     _traced: bool
+    _nucleotides: bool
 
     def __len__(self) -> int:
         return len(self._hits)
@@ -157,7 +163,7 @@ class Alignments(Sequence[Alignment], Tabular):
         if not isinstance(index, int | np.integer):
             return [self[at] for at in selected(index, len(self)).tolist()]
         at = range(len(self))[operator.index(index)]
-        target, query = (text_at(side, at) for side in self._sides)
+        target, query = (side.text(at) for side in self._sides)
         return Alignment(self._hits.hit(at), target, query, self._traced)
 
     def __repr__(self) -> str:
@@ -192,14 +198,38 @@ class Alignments(Sequence[Alignment], Tabular):
 
     def to_pairs(self) -> AlignedPairs:
         """The gapped rows, to count or to save."""
-        return AlignedPairs.from_rows(hit.rows for hit in self)
+        _require_traceback(self._traced)
+        targets, queries = (side.records for side in self._sides)
+        run = _native.HitRun(self._hits, targets=targets, queries=queries, start=0, size=ALL)
+        return AlignedPairs(run.blocks(), self.left_out)
+
+    @property
+    def left_out(self) -> LeftOut:
+        """What the files of the sequences held beside them."""
+        return self._sides[0].left_out + self._sides[1].left_out
+
+    def runs(self, size: int) -> Iterator[_native.HitRun]:
+        """For writers: the alignments in runs that each make about `size` bytes of text."""
+        (targets, queries), start = (side.named_records for side in self._sides), 0
+        while start < len(self):
+            run = _native.HitRun(
+                self._hits, targets=targets, queries=queries, start=start, size=size
+            )
+            start += len(run)
+            yield run
+
+    def encoder(self, path: PathLike, format: str | None, threads: int | None) -> Encoder[Hits]:
+        """What `Writer` uses to write alignments to a path."""
+        chosen = hit_format(path, format, "table" if self._traced else "scores")
+        _require_traceback(self._traced or chosen == "scores")
+        return hit_encoder(path, chosen, self._nucleotides, threads)
 
     def to_dict(self) -> dict[str, Any]:
         """The columns of `seqgrain align`, with names where the sequences have them."""
         columns: dict[str, Any] = {}
         for title, side in zip(("target", "query"), self._sides, strict=True):
-            if names := names_of(side):
-                columns[title] = names
+            if names := side.names:
+                columns[title] = names * len(self) if side.bare else names
         columns |= {"score": self.scores, "optimal": self.optimal}
         if self._traced:
             columns |= dict(zip(_SPANS, self.coordinates.T, strict=True))

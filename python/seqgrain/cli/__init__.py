@@ -11,13 +11,22 @@ import click
 from ..errors import SeqgrainError
 from . import aligning, fitting, simulating, strands
 
+# What a closed terminal or a job scheduler sends.
+_STOPS = [
+    getattr(signal, name)
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU", "SIGUSR1", "SIGUSR2")
+    if hasattr(signal, name)
+]
+
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Our matrices are tiny, and starting a pool for them takes longer than they do.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # Exiting, where the default is to die, lets unfinished output files be removed.
-        previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        caught = [number for number in _STOPS if signal.getsignal(number) == signal.SIG_DFL]
+        for number in caught:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: click.echo(
@@ -29,7 +38,8 @@ class _Commands(click.Group):
         except (SeqgrainError, OSError, MemoryError) as error:
             raise click.ClickException(str(error) or "out of memory") from None
         finally:
-            signal.signal(signal.SIGTERM, previous)
+            for number in caught:
+                signal.signal(number, signal.SIG_DFL)
 
 
 @click.group(
@@ -39,8 +49,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Learn alignment scores and strand models from your own sequences, and apply them.
 
-    Input may be compressed, and - is standard input. Results go to standard output unless -o
-    names a file, which is compressed if it ends in .gz.
+    An input is a file, a folder of files, or - for standard input, and may be compressed. Results
+    go to standard output unless -o names a file, whose suffixes choose its format and compression.
     """
 
 

@@ -1,30 +1,18 @@
 """`seqgrain align`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import click
 
 import seqgrain as sg
 
 from . import options
-from .options import FILE, check_paths, say
-
-
-def _format_of(output: Path) -> str:
-    from .._output import FASTA_SUFFIXES, plain_suffix
-
-    suffix = plain_suffix(output)
-    if suffix in (".maf", ".axt", ".csv"):
-        raise click.UsageError(f"cannot write {suffix}; choose a --format")
-    return (
-        "fasta" if suffix in FASTA_SUFFIXES else {".paf": "paf", ".sam": "sam"}.get(suffix, "table")
-    )
+from .options import SOURCE, also_left_out, check_paths, say
 
 
 @click.command()
-@click.argument("targets", type=FILE)
-@click.argument("queries", type=FILE)
+@click.argument("paths", metavar="TARGETS QUERIES...", type=SOURCE, nargs=-1, required=True)
 @click.option(
     "-m", "--matrix", required=True, help="A file, or a name such as BLOSUM62, HOXD70 or NUC.4.4."
 )
@@ -44,14 +32,13 @@ def _format_of(output: Path) -> str:
 @options.one_side
 @click.option(
     "--format",
-    type=click.Choice(["table", "scores", "paf", "sam", "fasta"]),
+    type=click.Choice(["table", "scores", "paf", "sam", "bam", "maf", "axt", "fasta", "stockholm"]),
     help="By default the output's suffix decides, or else table. scores skips the traceback.",
 )
 @options.output
 @options.running
 def align(
-    targets: Path,
-    queries: Path,
+    paths: tuple[Path, ...],
     matrix: str,
     gap_open: float | None,
     gap_extend: float | None,
@@ -61,25 +48,44 @@ def align(
     one_query: bool,
     format: str | None,
     output: Path,
-    **keywords: Any,
+    band: int | None,
+    threads: int | None,
+    progress: bool | None,
 ) -> None:
-    """Align record n of TARGETS with record n of QUERIES."""
-    from .._tables import counted
-    from ..aligning.files import align_files
-    from ..aligning.optimal import end_bits
+    """Align record n of TARGETS with record n of QUERIES.
 
+    Each is FASTA, FASTQ, SAM or BAM. Several files of queries count as one; with --one-query, the
+    last file is the query and those before it are the targets.
+    """
+    from .._tables import counted
+    from ..aligning.encoders import hit_format
+    from ..aligning.files import align_files
+
+    single = options.single_side(one_target, one_query)
+    targets, queries = options.two_sides(paths, single)
     check_paths([targets, queries, matrix], [output])
-    pairs, unproven = align_files(
-        (targets, queries),
-        output,
-        sg.ScoringMatrix.load(matrix, gap_open, gap_extend),
-        ends=end_bits(mode, free_ends),
-        format=format or _format_of(output),
-        single=options.single_side(one_target, one_query),
-        **keywords,
+    format = hit_format(output, format)
+    align_batch = partial(
+        sg.align_pairs,
+        matrix=sg.ScoringMatrix.load(matrix, gap_open, gap_extend),
+        mode=mode,
+        band=band,
+        traceback=format != "scores",
+        free_ends=free_ends,
+        threads=threads,
+        progress=False,
     )
-    proof = f"{unproven:,} not proven optimal in this band" if unproven else "proven optimal"
-    say(f"Aligned {counted(pairs, 'pair')} with {sg.simd_level()}; {proof}.")
+    writer = sg.Writer(output, format, threads=threads)
+    totals = align_files(
+        targets, queries, align_batch, writer, single=single, threads=threads, progress=progress
+    )
+    proof = (
+        f"{totals.unproven:,} not proven optimal in this band"
+        if totals.unproven
+        else "proven optimal"
+    )
+    pairs, left_out = counted(totals.pairs, "pair"), also_left_out(totals.left_out)
+    say(f"Aligned {pairs} with {sg.simd_level()}; {proof}.{left_out}")
 
 
 COMMANDS = (align,)

@@ -11,9 +11,11 @@ import click
 import seqgrain as sg
 
 from . import options
-from .options import FILE, check_paths, say
+from .options import FILE, SOURCE, check_paths, say
 
 if TYPE_CHECKING:
+    from ..files.formats import PathLike
+    from ..files.sources import Files
     from ..fitting.result import MatrixFit
 
 _EXPORTS = ["ncbi", "emboss", "parasail", "last", "lastz", "minimap2"]
@@ -28,8 +30,7 @@ _shared = options.together(
     click.option(
         "--format",
         type=click.Choice(["seqgrain", *_EXPORTS]),
-        default="seqgrain",
-        help="Of the saved matrix; all but ours are rounded.",
+        help="Of the saved matrix; all but ours are rounded. By default the suffix decides.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the summary."),
     click.option("--report", type=FILE, help="Write a self-contained HTML page here."),
@@ -54,45 +55,52 @@ _shared = options.together(
 )
 
 
-def _save(matrix: sg.ScoringMatrix, output: Path, format: str) -> None:
+def _save(matrix: sg.ScoringMatrix, output: Path, format: str | None) -> None:
     if export := matrix.save(output, format):
-        say(f"Exported for {format}: {export.loss}.")
+        say(f"Exported for {export.format}: {export.loss}.")
 
 
 def _run(
     work: Callable[..., MatrixFit],
-    inputs: list[Path | None],
+    inputs: list[Files],
     output: Path | None,
-    format: str,
+    format: str | None,
     as_json: bool,
     report: Path | None,
     **keywords: Any,
 ) -> None:
     import json
 
-    from .._output import write_text
-    from ..errors import optional_module
+    from ..files.output import is_standard_output, write_files
+    from ..matrices.matrix import matrix_format
     from ..reports import summary
 
     check_paths([*inputs, keywords["reference"]], [output, report])
     if report:
-        optional_module("matplotlib", "--report", "matplotlib")
-    if format != "seqgrain" and not output:
+        from ..reports.page import check_page_name
+
+        check_page_name(report)
+    if format not in (None, "seqgrain") and not output:
         raise click.UsageError("--format needs -o, to say where the matrix goes")
+    format = matrix_format(output or "-", format)
     found = work(**keywords)
     text = json.dumps(summary.record(found), indent=2) if as_json else summary.text(found)
+    contents: dict[PathLike, str | bytes] = {}
+    export = None if format == "seqgrain" else found.matrix.export(format)
     if output:
-        _save(found.matrix, output, format)
+        contents[output] = export.text.rstrip("\n") + "\n" if export else found.matrix.to_json()
     if report:
-        found.report(report)
-    if Path("-") in (output, report):
+        contents[report] = found.report()
+    takes_standard_output = any(map(is_standard_output, contents))
+    write_files(contents if takes_standard_output else contents | {"-": text + "\n"})
+    if takes_standard_output:
         say(text)
-    else:
-        write_text("-", text + "\n")
+    if export:
+        say(f"Exported for {export.format}: {export.loss}.")
 
 
 @click.command()
-@click.argument("alignments", type=FILE, nargs=-1, required=True)
+@click.argument("alignments", type=SOURCE, nargs=-1, required=True)
 @_shared
 @click.option(
     "--terms",
@@ -106,52 +114,66 @@ def fit(alignments: tuple[Path, ...], terms: list[str], **keywords: Any) -> None
     ALIGNMENTS are aligned FASTA, MAF, AXT, SAM, BAM, PAF, Stockholm, Clustal or PHYLIP.
     """
 
+    files = options.files(*alignments)
+
     def work(symmetry: str, seed: int, **rest: Any) -> MatrixFit:
         if not terms:
-            return sg.fit_matrix(list(alignments), symmetry=symmetry, seed=seed, **rest)
+            return sg.fit_matrix(files, symmetry=symmetry, seed=seed, **rest)
         if symmetry != "symmetric":
             raise click.UsageError("--terms fits symmetric models only")
-        return sg.fit_terms(list(alignments), terms, **rest)
+        return sg.fit_terms(files, terms, **rest)
 
-    _run(work, list(alignments), **keywords)
+    _run(work, [files], **keywords)
 
 
 @click.command()
-@click.argument("targets", type=FILE)
-@click.argument("queries", type=FILE, required=False)
+@click.argument("paths", metavar="TARGETS [QUERIES]...", type=SOURCE, nargs=-1, required=True)
 @_shared
 @options.one_side
 @click.option("--max-iterations", type=int, default=100)
-def train(
-    targets: Path, queries: Path | None, one_target: bool, one_query: bool, **keywords: Any
-) -> None:
+def train(paths: tuple[Path, ...], one_target: bool, one_query: bool, **keywords: Any) -> None:
     """Learn a scoring matrix from unaligned pairs.
 
-    Record n of TARGETS is paired with record n of QUERIES. A single file is a set of homologues,
-    or alignments to realign.
+    Of two files of sequences, record n of one is paired with record n of the other. Otherwise
+    each file is a set of homologues, or alignments to realign. With --one-target or --one-query,
+    the other side may be several files.
     """
-    from ..aligning.files import only_record
+    from ..data.reading_sequences import Borrowed, holds_sequences, only_sequence
+
+    single = options.single_side(one_target, one_query)
+    sides = [options.files(*paths)]
+    if single or len(paths) == 2:
+        targets, queries = options.two_sides(paths, single)
+        if single or holds_sequences(targets) or holds_sequences(queries):
+            sides = [targets, queries]
 
     def work(**rest: Any) -> MatrixFit:
-        sides: list[Any] = [targets, queries]
-        if (single := options.single_side(one_target, one_query)) is not None:
-            if not queries:
-                raise click.UsageError("--one-target and --one-query need two files")
-            sides[single] = only_record(sides[single]).text(0).encode()
-        return sg.train_matrix(*sides, **rest)
+        sources: list[Any] = list(sides)
+        if single:
+            one = only_sequence(sides[single == "query"])
+            sources[single == "query"] = Borrowed(one.records, one.left_out, bare=True)
+        return sg.train_matrix(*sources, **rest)
 
-    _run(work, [targets, queries], **keywords)
+    _run(work, sides, **keywords)
 
 
 @click.command()
 @click.argument("matrix")
-@click.option("--format", type=click.Choice(["seqgrain", *_EXPORTS]), required=True)
+@click.option(
+    "--format",
+    type=click.Choice(["seqgrain", *_EXPORTS]),
+    help="By default the output's suffix decides.",
+)
 @options.gap_costs
 @options.output
 def export(
-    matrix: str, format: str, gap_open: float | None, gap_extend: float | None, output: Path
+    matrix: str, format: str | None, gap_open: float | None, gap_extend: float | None, output: Path
 ) -> None:
     """Convert a MATRIX, by file or by name, for another tool."""
+    from ..files.formats import format_of
+
+    if not (format or format_of(output)):
+        raise click.UsageError("give --format, or an output whose suffix names one")
     check_paths([matrix], [output])
     _save(sg.ScoringMatrix.load(matrix, gap_open, gap_extend), output, format)
 

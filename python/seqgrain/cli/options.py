@@ -1,16 +1,25 @@
 """Options and checks that several commands share."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
 
 from ..errors import SeqgrainError
 
+if TYPE_CHECKING:
+    from ..files.formats import PathLike
+    from ..files.left_out import LeftOut
+    from ..files.sources import Files
+
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
+SOURCE = click.Path(allow_dash=True, readable=False, path_type=Path)
 
 
 def together(*options: Callable[[F], F]) -> Callable[[F], F]:
@@ -27,6 +36,19 @@ def split(_context: click.Context, _option: click.Parameter, values: tuple[str, 
     return [part.strip() for value in values for part in value.split(",")]
 
 
+def files(*paths: Path) -> Files:
+    """The files that paths, folders and patterns name."""
+    from ..files.sources import expand
+
+    return expand(paths)
+
+
+def _reference(
+    _context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]
+) -> Files | None:
+    return files(*paths) if paths else None
+
+
 output = click.option("-o", "--output", type=FILE, default="-", help="Where to write.")
 seed = click.option("--seed", type=int, default=0, help="One seed gives one result.")
 running = together(
@@ -41,8 +63,23 @@ reading = together(
         "--species", multiple=True, callback=split, help="Compare only these rows, as in hg38,mm10."
     ),
     click.option("--pairs", is_flag=True, help="FASTA records are consecutive pairs."),
-    click.option("--reference", type=FILE, help="The genome, for SAM or PAF that needs it."),
-    click.option("--primary-only/--all-alignments", default=True, help="Of mapped reads."),
+    click.option(
+        "--reference",
+        type=SOURCE,
+        multiple=True,
+        callback=_reference,
+        help="The genome, for SAM or PAF that needs it.",
+    ),
+    click.option(
+        "--primary-only/--all-alignments",
+        default=True,
+        help="Leave out or keep secondary alignments, duplicates and reads that failed QC.",
+    ),
+    click.option(
+        "--min-mapq",
+        type=click.IntRange(0, 255),
+        help="Leave out reads mapped less surely.  [default: 1, or 0 with --all-alignments]",
+    ),
 )
 one_side = together(
     click.option("--one-target", is_flag=True, help="Pair every query with the one target."),
@@ -54,30 +91,57 @@ gap_costs = together(
 )
 
 
-def check_paths(inputs: Iterable[Path | str | None], outputs: Iterable[Path | None]) -> None:
+def _identity(path: PathLike, standard: int) -> object:
+    """What two names of one file share. `standard` is the descriptor that `-` stands for."""
+    with suppress(OSError):
+        found = os.fstat(standard) if os.fspath(path) == "-" else os.stat(path)
+        return found.st_dev, found.st_ino
+    return os.path.realpath(path)
+
+
+def check_paths(
+    inputs: Iterable[Files | Path | str | None], outputs: Iterable[Path | None]
+) -> None:
     """Refuses, before any work, an output that would replace an input or another output."""
-    given = [Path(path) for path in inputs if path]
-    if given.count(Path("-")) > 1:
+    from ..files.formats import shown
+
+    given = [path for source in inputs if source for path in getattr(source, "paths", [source])]
+    if [*map(os.fspath, given)].count("-") > 1:
         raise SeqgrainError("only one input can be standard input")
-    taken = {os.path.realpath(path): "an input" for path in given if path.is_file()}
+    # A terminal or a socket may be both read and written.
+    regular = [path for path in given if os.path.isfile(0 if os.fspath(path) == "-" else path)]
+    taken = {_identity(path, 0): "an input" for path in regular}
     for path in filter(None, outputs):
-        if Path("-") in given and path.is_file() and os.path.samestat(os.fstat(0), path.stat()):
-            taken[os.path.realpath(path)] = "an input"
-        real = "-" if path == Path("-") else os.path.realpath(path)
-        if real in taken and real != os.devnull:
+        own, name = _identity(path, 1), "standard output" if path == Path("-") else shown(path)
+        if own in taken and own != _identity(os.devnull, 1):
             raise SeqgrainError(
-                f"{path}: is also {taken[real]}; choose another name for this output"
+                f"{name}: is also {taken[own]}; choose another name for this output"
             )
-        if real != "-" and not path.parent.is_dir():
-            raise SeqgrainError(f"{path}: cannot be written: there is no folder {path.parent}")
-        taken[real] = "another output"
+        if not path.parent.is_dir():
+            raise SeqgrainError(
+                f"{name}: cannot be written: there is no folder {shown(path.parent)}"
+            )
+        taken[own] = "another output"
 
 
-def single_side(one_target: bool, one_query: bool) -> int | None:
-    """0 or 1 if the targets' or the queries' one record serves every pair."""
+def single_side(one_target: bool, one_query: bool) -> Literal["target", "query"] | None:
+    """The side whose one record serves every pair."""
     if one_target and one_query:
         raise click.UsageError("choose one of --one-target and --one-query")
-    return 0 if one_target else 1 if one_query else None
+    return "target" if one_target else "query" if one_query else None
+
+
+def two_sides(paths: tuple[Path, ...], single: str | None) -> tuple[Files, Files]:
+    """The targets and the queries. The side without a single record may have several files."""
+    if len(paths) < 2:
+        raise click.UsageError("give both TARGETS and QUERIES")
+    split = -1 if single == "query" else 1
+    return files(*paths[:split]), files(*paths[split:])
+
+
+def also_left_out(left_out: LeftOut) -> str:
+    """The end of a summary."""
+    return f" Left out {left_out}." if left_out else ""
 
 
 def say(message: str) -> None:

@@ -8,7 +8,7 @@ import click
 import seqgrain as sg
 
 from . import options
-from .options import FILE, check_paths, say
+from .options import FILE, SOURCE, check_paths, say
 
 
 def _weights(
@@ -36,7 +36,7 @@ def _weights(
 @click.option("--deletion-length", type=float)
 @click.option(
     "--format",
-    type=click.Choice(["maf", "fasta"]),
+    type=click.Choice(["maf", "axt", "fasta", "stockholm"]),
     help="By default the output's suffix decides, or else maf.",
 )
 @click.option("--targets", type=FILE, help="Also write the targets here, unaligned.")
@@ -66,15 +66,19 @@ def simulate(
         **{name: value for name, value in changes.items() if value is not None},
     )
     made = sg.simulate_pairs(pairs, length, changed, seed=seed, threads=threads, progress=progress)
-    made.save(output, format, threads=threads)
-    if targets:
-        made.targets.save(targets, threads=threads)
-    if queries:
-        made.queries.save(queries, threads=threads)
+    sides = [(path, side) for path, side in ((targets, "targets"), (queries, "queries")) if path]
+    sg.stream(
+        [made],
+        lambda batch: (batch, *(getattr(batch, side) for _, side in sides)),
+        sg.Writer(output, format, threads=threads),
+        *(path for path, _ in sides),
+        threads=threads,
+        progress=False,
+    )
 
 
 @click.command()
-@click.argument("alignments", type=FILE, nargs=-1)
+@click.argument("alignments", type=SOURCE, nargs=-1)
 @click.option(
     "--corpora", type=int, help="For each cell of a table: by default 200, or the essay's 16."
 )
@@ -95,12 +99,12 @@ def study(
     With ALIGNMENTS, it simulates from their fit, at sizes around their own. Without, it reruns
     the experiments of the partition essay, and the additive one.
     """
-    from .._output import replacing, write_text
     from .._tables import as_tsv
+    from ..files.output import write_files
 
     reading = {
         name: keywords.pop(name)
-        for name in ("alphabet", "species", "pairs", "reference", "primary_only")
+        for name in ("alphabet", "species", "pairs", "reference", "primary_only", "min_mapq")
     }
     if not alignments and any(
         reading[name] for name in ("alphabet", "species", "pairs", "reference")
@@ -111,11 +115,12 @@ def study(
 
         output.mkdir(parents=True, exist_ok=True)
     if alignments:
-        fit = sg.fit_matrix(list(alignments), threads=keywords["threads"], **reading)
+        fit = sg.fit_matrix(options.files(*alignments), threads=keywords["threads"], **reading)
         own = max(8, round(fit.columns / fit.design_effect / 60))
         sizes = [size for size in (own // 4, own, 4 * own, 16 * own) if size <= 100_000] or [
             100_000
         ]
+        say(f"{fit.counts.describe()}.")
         say(f"Your data is worth about {own:,} simulated pairs of 60 letters.")
         studies = {
             "recovery": sg.study_recovery(
@@ -124,11 +129,14 @@ def study(
         }
     else:
         studies = sg.study_essay(16 if corpora is None else corpora, **keywords)
-    write_text("-", "\n\n".join(map(str, studies.values())) + "\n")
+    write_files({"-": "\n\n".join(map(str, studies.values())) + "\n"})
     for name, result in studies.items() if output else ():
-        write_text(f"{output}/{name}.tsv", as_tsv(result.table))
-        with replacing(f"{output}/{name}.png") as file:
-            file.write(png(result.plot()))
+        write_files(
+            {
+                f"{output}/{name}.tsv": as_tsv(result.table),
+                f"{output}/{name}.png": png(result.plot()),
+            }
+        )
 
 
 COMMANDS = simulate, study

@@ -8,23 +8,30 @@ import click
 import seqgrain as sg
 
 from . import options
-from .options import FILE, check_paths, say
+from .options import FILE, SOURCE, also_left_out, check_paths, say
 
 
 @click.command()
-@click.argument("sequences", type=FILE, nargs=-1, required=True)
+@click.argument("sequences", type=SOURCE, nargs=-1, required=True)
 @click.option("-k", type=int, default=7, help="From 1 to 14.")
 @click.option("--canonical", is_flag=True, help="Count each k-mer with its reverse complement.")
 @options.output
 @options.running
 def kmers(sequences: tuple[Path, ...], output: Path, **keywords: Any) -> None:
-    """Count the k-mers of FASTA or FASTQ, and list those seen."""
-    check_paths(sequences, [output])
-    sg.count_kmers(list(sequences), **keywords).save(output, threads=keywords["threads"])
+    """Count the k-mers of FASTA, FASTQ, SAM or BAM, and list those seen."""
+    from .._tables import counted
+    from ..files.formats import choose_dialect
+
+    files = options.files(*sequences)
+    check_paths([files], [output])
+    dialect = choose_dialect(output)
+    counts = sg.count_kmers(files, **keywords)
+    counts.save(output, dialect, threads=keywords["threads"])
+    say(f"Counted {counted(counts.total, f'{counts.k}-mer')}.{also_left_out(counts.left_out)}")
 
 
 @click.command("fit-strands")
-@click.argument("transcripts", type=FILE, nargs=-1, required=True)
+@click.argument("transcripts", type=SOURCE, nargs=-1, required=True)
 @click.option("-o", "--output", type=FILE, required=True, help="Save the model here.")
 @click.option(
     "--group-by",
@@ -51,8 +58,14 @@ def fit_strands(
     **for_chain: Any,
 ) -> None:
     """Train a model for `orient` on sense TRANSCRIPTS: by default, the codon model."""
-    check_paths(transcripts, [output])
-    sequences = sg.read_sequences(list(transcripts))
+    from ..files.formats import shown
+    from ..files.output import is_standard_output
+    from ..strands.files import check_name
+
+    files = options.files(*transcripts)
+    check_paths([files], [output])
+    check_name(output)
+    sequences = sg.read_sequences(files)
     shared: dict[str, Any] = {
         "groups": sequences.field(group_by) if group_by else None,
         "seed": seed,
@@ -67,17 +80,17 @@ def fit_strands(
         } | {name: value for name, value in given.items() if name in ("smoothing", "error_rate")}
         selection = sg.select_markov(sequences, **given, **shared)
         model = selection.chain
-        click.echo(selection, err=output == Path("-"))
+        click.echo(selection, err=is_standard_output(output))
     elif chain or given:
         model = sg.fit_markov(sequences, **given, **shared)
     else:
         model = sg.fit_strand_model(sequences, **shared)
     model.save(output)
-    say(f"Saved {repr(model).strip('<>')} to {output}.")
+    say(f"Saved {repr(model).strip('<>')} to {shown(output)}.{also_left_out(sequences.left_out)}")
 
 
 @click.command()
-@click.argument("reads", type=FILE)
+@click.argument("reads", type=SOURCE, nargs=-1, required=True)
 @options.output
 @click.option("-m", "--model", type=FILE, help="From fit-strands; by default the bundled model.")
 @click.option(
@@ -97,18 +110,21 @@ def fit_strands(
     ),
 )
 @options.running
-def orient(reads: Path, output: Path, model: Path | None, **keywords: Any) -> None:
-    """Turn RNA or cDNA READS, FASTA or FASTQ, to the sense strand."""
+def orient(reads: tuple[Path, ...], output: Path, model: Path | None, **keywords: Any) -> None:
+    """Turn RNA or cDNA READS to the sense strand. They are FASTA, FASTQ, SAM or BAM."""
     from .._tables import counted
+    from ..files.formats import shown
     from ..strands.orienting import resolve_model
-    from ..strands.reads import orient_file
+    from ..strands.reads import orient_files
 
-    check_paths([reads, model], [output, keywords["undecided"], keywords["table"]])
-    totals = orient_file(reads, output, resolve_model(model), **keywords)
-    place = f"written to {keywords['undecided']}" if keywords["undecided"] else "left as they were"
+    files, apart = options.files(*reads), keywords["undecided"]
+    check_paths([files, model], [output, apart, keywords["table"]])
+    totals = orient_files(files, output, resolve_model(model), **keywords)
+    place = f"written to {shown(apart)}" if apart else "left as they were"
     say(
-        f"{counted(totals.total(), 'read')}: {totals[1]:,} sense, {totals[-1]:,} flipped, "
-        f"{totals[0]:,} undecided and {place}."
+        f"{counted(totals.sense + totals.flipped + totals.undecided, 'read')}: {totals.sense:,} "
+        f"sense, {totals.flipped:,} flipped, {totals.undecided:,} undecided and {place}."
+        f"{also_left_out(totals.left_out)}"
     )
 
 

@@ -5,67 +5,125 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, TypedDict, overload
+from functools import cached_property
+from typing import Any, Literal, overload
 
 import numpy as np
 
 from .. import _native
-from .._output import FASTA_SUFFIXES, PathLike, plain_suffix, writing
+from .._arrays import Selection, selected
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html, counted
-from ..errors import SeqgrainError, one_of
-from . import other_formats
-from .sequences import Sequences, SequenceSource, read_sequences, selected
-from .sources import is_one_sequence, items_in, paths_in
-from .streaming import BATCH_BYTES, batches, interruptible
+from ..errors import SeqgrainError
+from ..files import sources
+from ..files.background import BATCH_BYTES
+from ..files.formats import PathLike, choose_format
+from ..files.left_out import NOTHING, LeftOut
+from ..files.writer import Encoder, Writable
+from . import alphabets
+from .sequences import Sequences
 
-# A path, a list of Path objects, AlignedPairs, the rows of one alignment, or a list of those.
-AlignmentSource = PathLike | Iterable[Any]
+AlignedFormat = Literal["maf", "axt", "fasta", "stockholm"]
+ALIGNED_FORMATS: tuple[AlignedFormat, ...] = ("maf", "axt", "fasta", "stockholm")
+# The alphabet is judged from this much of the first rows.
+SAMPLE_BYTES = 1 << 18
 
 
-class ReadOptions(TypedDict, total=False):
-    """The keywords of `read_alignments`, which every function that reads alignments takes."""
+@dataclass(frozen=True)
+class Location:
+    """Where an aligned row lies in its sequence.
 
-    species: Sequence[str]
-    pairs: bool
-    reference: SequenceSource | None
-    primary_only: bool
+    Attributes:
+        start: Counted from 0 along the row's own strand, as in MAF.
+        end: The position after its last letter.
+        strand: "-" if the row shows the reverse complement of the sequence.
+        source_length: The length of the whole sequence, or None if the file does not give it.
+    """
+
+    start: int
+    end: int
+    strand: Literal["+", "-"]
+    source_length: int | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AlignedPairs(Sequence[tuple[str, ...]], Tabular):
-    """Alignments of two rows or more. Indexing gives one alignment's gapped rows."""
+class AlignedPairs(Sequence[tuple[str, ...]], Tabular, Writable, sources.Loaded):
+    """Alignments of two rows or more. Indexing gives one alignment's gapped rows.
 
-    _blocks: _native.Blocks
+    They are saved as "maf", "axt", "fasta" or "stockholm". Where the name says none of these,
+    that is MAF.
+
+    Attributes:
+        blocks: The rows, as the compiled code takes them.
+        left_out: What their files held beside them.
+    """
+
+    blocks: _native.Blocks
+    left_out: LeftOut = NOTHING
 
     @classmethod
-    def from_rows(cls, alignments: Iterable[Iterable[Any]]) -> AlignedPairs:
+    def from_rows(cls, alignments: Iterable[Iterable[sources.SequenceLike]]) -> AlignedPairs:
         """From a tuple of rows for each alignment, such as `[("AC-T", "ACGT")]`."""
-        return cls(_native.Blocks.of(alignments))
+        blocks = []
+        names: list[str] = []
+        for number, rows in enumerate(alignments, 1):
+            if not (isinstance(rows, tuple) and _native.are_texts(rows)):
+                if sources.as_text(rows) is not None:
+                    raise SeqgrainError(
+                        f"alignment {number}: is one string; give each alignment as a tuple of its "
+                        "rows"
+                    )
+                found = sources.collection(rows)
+                rows = sources.texts_of(found.items, f"alignment {number}, row")
+                names += found.names
+            blocks.append(rows)
+        return cls(_native.Blocks.of(blocks, names))
+
+    @classmethod
+    def join(cls, parts: Iterable[AlignedPairs]) -> AlignedPairs:
+        """The alignments of all the parts, in order."""
+        parts = list(parts)
+        if len(parts) == 1:
+            return parts[0]
+        blocks = _native.Blocks.join([part.blocks for part in parts])
+        return cls(blocks, sum((part.left_out for part in parts), NOTHING))
 
     def __len__(self) -> int:
-        return len(self._blocks)
+        return len(self.blocks)
 
     @overload
     def __getitem__(self, index: int) -> tuple[str, ...]: ...
     @overload
-    def __getitem__(self, index: slice | Sequence[int] | np.ndarray[Any, Any]) -> AlignedPairs: ...
-    def __getitem__(self, index: Any) -> tuple[str, ...] | AlignedPairs:
+    def __getitem__(self, index: Selection) -> AlignedPairs: ...
+    def __getitem__(self, index: int | Selection) -> tuple[str, ...] | AlignedPairs:
         if isinstance(index, int | np.integer):
-            return tuple(self._blocks.rows(range(len(self))[operator.index(index)]))
-        return AlignedPairs(self._blocks.select(selected(index, len(self)).tolist()))
+            return tuple(self.blocks.rows(range(len(self))[operator.index(index)]))
+        return AlignedPairs(self.blocks.select(selected(index, len(self)).tolist()))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, AlignedPairs) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        rows = self._blocks.depths().sum()
-        return f"<AlignedPairs: {counted(len(self), 'alignment')}, {rows:,} rows>"
+        rows = self.blocks.depths().sum()
+        left_out = f"; left out {self.left_out}" if self.left_out else ""
+        return f"<AlignedPairs: {counted(len(self), 'alignment')}, {rows:,} rows{left_out}>"
+
+    @cached_property
+    def alphabet(self) -> str:
+        """The letters of nucleotides or of proteins, as judged from the first rows."""
+        return alphabets.guess(self.blocks.sample(SAMPLE_BYTES))
 
     @cached_property
     def names(self) -> list[tuple[str, ...]]:
         """The names of each alignment's rows, where it has any."""
-        return [tuple(self._blocks.names(index)) for index in range(len(self))]
+        return [tuple(self.blocks.names(index)) for index in range(len(self))]
+
+    @cached_property
+    def locations(self) -> list[tuple[Location, ...]]:
+        """The coordinates and strand of each alignment's rows, where its file gave them."""
+        return [
+            tuple(Location(**fields) for fields in self.blocks.locations(index))
+            for index in range(len(self))
+        ]
 
     @cached_property
     def targets(self) -> Sequences:
@@ -78,108 +136,66 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular):
         return self._side(1)
 
     def _side(self, place: int) -> Sequences:
-        depths = self._blocks.depths()
+        depths = self.blocks.depths()
         if len(odd := np.flatnonzero(depths != 2)):
             raise SeqgrainError(
                 f"alignment {odd[0] + 1} has {depths[odd[0]]} rows, so it has no one target and "
                 "query; choose two with read_alignments(..., species=[...])"
             )
-        return Sequences(self._blocks.ungapped(place))
+        return Sequences(self.blocks.ungapped(place))
+
+    def on_query_strand(self) -> AlignedPairs:
+        """A copy in which each pair of nucleotides shows its query's own strand."""
+        if self.alphabet != alphabets.DNA:
+            return self
+        return AlignedPairs(self.blocks.on_query_strand(), self.left_out)
+
+    def encoder(
+        self, path: PathLike, format: str | None, threads: int | None
+    ) -> Encoder[AlignedPairs]:
+        """What `Writer` uses to write alignments to a path."""
+        default: AlignedFormat = "stockholm" if self.blocks.has_inserts else "maf"
+        return AlignedEncoder(choose_format(path, format, ALIGNED_FORMATS, default))
 
     def to_dict(self) -> dict[str, Any]:
-        """One entry for each row."""
-        depths = self._blocks.depths()
+        """One entry for each row, with its coordinates if the file gave them."""
+        depths = self.blocks.depths()
         names = [own or ("",) * depth for own, depth in zip(self.names, depths, strict=True)]
-        return {
+        columns = {
             "alignment": np.repeat(np.arange(len(self)), depths),
             "name": [name for own in names for name in own],
             "row": [row for rows in self for row in rows],
         }
+        if locations := [location for own in self.locations for location in own]:
+            for title in "start", "end", "strand":
+                columns[title] = [getattr(location, title) for location in locations]
+        return columns
 
     def _repr_html_(self) -> str:
-        rows = int(self._blocks.depths().sum())
+        rows = int(self.blocks.depths().sum())
         return as_html(self[:NOTEBOOK_ROWS].to_dict(), NOTEBOOK_ROWS, rows)
 
-    def save(
-        self, path: PathLike, format: str | None = None, *, threads: int | None = None
-    ) -> None:
-        """Writes "maf" or aligned "fasta"; by default, FASTA only if the name suggests it."""
-        default = "fasta" if plain_suffix(path) in FASTA_SUFFIXES else "maf"
-        maf = one_of("format", format or default, ("maf", "fasta")) == "maf"
-        if not maf and len(self) > 1 and (self._blocks.depths() != 2).any():
-            raise SeqgrainError("FASTA holds pairs or one multiple alignment; save these as MAF")
-        step = max(1, len(self) * BATCH_BYTES // max(1, self._blocks.letters))
-        with writing(path, threads) as write:
-            write(b"##maf version=1\n" if maf else b"")
-            for first in range(0, len(self), step):
-                write(self._blocks.format(first, first + step, maf))
 
+class AlignedEncoder(Encoder[AlignedPairs]):
+    def __init__(self, format: AlignedFormat):
+        self._format, self._written, self._all_pairs = format, 0, True
+        self._header = b"##maf version=1\n" if format == "maf" else b""
 
-def stream_alignments(
-    path: PathLike,
-    threads: int | None,
-    absent: list[dict[str, str]],
-    *,
-    species: Sequence[str] = (),
-    pairs: bool = False,
-    reference: SequenceSource | None = None,
-    primary_only: bool = True,
-    unaligned: bool = False,
-) -> Iterator[_native.Blocks]:
-    """At its end, adds to `absent` the wanted species that the file lacks, for `check_species`."""
-    species = species.split(",") if isinstance(species, str) else list(species or ())
-    if len(species) == 1 or len(set(species)) < len(species):
-        raise SeqgrainError(f"name two different species or more to compare, not {species}")
-    genome = None if reference is None else read_sequences(reference)._records
-    flags, parse = (pairs, primary_only, unaligned), partial(other_formats.parse, str(path))
-    reader = interruptible(lambda: _native.AlignmentReader(path, species, flags, genome, parse))
-    yield from batches(lambda: reader.read(BATCH_BYTES), threads)
-    absent.append(dict(reader.absent_species()))
-
-
-def check_species(absent: list[dict[str, str]]) -> None:
-    """A species may be missing from some files, but not from all."""
-    for species, message in absent[0].items() if absent else ():
-        if all(species in other for other in absent):
-            raise SeqgrainError(message)
-
-
-def read_blocks(paths: list[PathLike], **options: Any) -> AlignedPairs:
-    absent: list[dict[str, str]] = []
-    parts = [part for path in paths for part in stream_alignments(path, 1, absent, **options)]
-    check_species(absent)
-    return AlignedPairs(parts[0] if len(parts) == 1 else _native.Blocks.join(parts))
-
-
-def read_alignments(
-    source: AlignmentSource,
-    *,
-    species: Sequence[str] = (),
-    pairs: bool = False,
-    reference: SequenceSource | None = None,
-    primary_only: bool = True,
-) -> AlignedPairs:
-    """Reads aligned FASTA, MAF, AXT, SAM, BAM, PAF, Stockholm, Clustal or PHYLIP.
-
-    Args:
-        species: Keep only these rows, in this order. "hg38" also names "hg38.chr1".
-        pairs: FASTA records are consecutive pairs, not one multiple alignment.
-        reference: The genome, for SAM and PAF whose tags do not spell it out.
-        primary_only: Leave out secondary and supplementary alignments of reads.
-    """
-    if paths := paths_in(source):
-        return read_blocks(
-            paths, species=species, pairs=pairs, reference=reference, primary_only=primary_only
-        )
-    if species or reference is not None:
-        raise SeqgrainError("species and reference apply to files, not to alignments in memory")
-    if isinstance(source, AlignedPairs):
-        return source
-    if isinstance(source, np.ndarray) and source.dtype.kind in "iuf":
-        raise SeqgrainError("for a table of counts, use SubstitutionCounts.from_table")
-    items = tuple(getattr(item, "rows", item) for item in items_in(source))
-    if not (items and is_one_sequence(items[0])):
-        return AlignedPairs.from_rows(items)
-    if pairs and len(items) % 2:
-        raise SeqgrainError(f"{len(items)} rows cannot be consecutive pairs")
-    return AlignedPairs.from_rows(zip(items[::2], items[1::2], strict=True) if pairs else [items])
+    def encode(self, batch: AlignedPairs) -> Iterator[bytes]:
+        self._all_pairs &= bool((batch.blocks.depths() == 2).all())
+        if self._format == "fasta" and self._written + len(batch) > 1 and not self._all_pairs:
+            raise SeqgrainError(
+                "FASTA holds pairs or one multiple alignment; save these as MAF or Stockholm"
+            )
+        yield self._header
+        self._header = b""
+        step = max(1, len(batch) * BATCH_BYTES // max(1, batch.blocks.letters))
+        for start in range(0, len(batch), step):
+            yield batch.blocks.encode(
+                self._format,
+                start=start,
+                stop=start + step,
+                written=self._written,
+                nucleotides=batch.alphabet == alphabets.DNA,
+            )
+        self._written += len(batch)

@@ -17,6 +17,8 @@ _AMBIGUITY = {
     | {"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG"},
     PROTEIN: {"X": PROTEIN, "B": "DN", "Z": "EQ", "J": "IL", "U": "X", "O": "X"},
 }
+# Other ways to write the unknown letter, N or X.
+UNKNOWN_MARKS = {DNA: "X?*", PROTEIN: "?*"}
 _NAMED = {"dna": DNA, "rna": DNA, "protein": PROTEIN}
 
 
@@ -57,7 +59,7 @@ def resolve(alphabet: str) -> str:
 def spellings(letters: str) -> list[str]:
     """The ways to write each letter, then all the ways to write an unknown one."""
     own = ["TU" if (letters, letter) == (DNA, "T") else letter for letter in letters]
-    return [*own, "".join(ambiguity(letters)) + ("?*" if letters == PROTEIN else "?")]
+    return [*own, "".join(ambiguity(letters)) + UNKNOWN_MARKS.get(letters, "?")]
 
 
 def guess(sample: bytes) -> str:

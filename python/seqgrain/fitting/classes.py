@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .._arrays import Floats, Integers
-from ..data.aligned import AlignmentSource
-from ..data.sources import source_name
+from ..files.sources import AlignmentSource
 from .assembly import Refit, assemble
 from .counting import usable_counts
 from .counts import SubstitutionCounts
@@ -60,7 +59,7 @@ def fit_matrix(
         counting: The keywords of `count_substitutions`.
     """
     method = Method(criterion, background, overdispersion, folds, seed)
-    counts = usable_counts(source, threads=threads, **counting)
+    counts, name = usable_counts(source, threads=threads, **counting)
     cells = cells_of(counts.alphabet, symmetry)
     evidence = weigh(counts, cells, method, threads)
     ranking, labels = rank(counts, cells, evidence, method)
@@ -69,4 +68,4 @@ def fit_matrix(
     errors = standard_error(class_totals(labels, observed), counts.columns, effect)
     refit = Refit(ClassModel(labels, None if cells.enumerable else effect), cells, background)
     fit = assemble(counts, method, evidence, ranking, refit, (labels, odds, errors), shrink)
-    return replace(fit, source=source_name(source))
+    return replace(fit, source=name)

@@ -14,9 +14,19 @@ from .._arrays import Floats, frozen
 from .._tables import Tabular, counted, square
 from ..data import alphabets
 from ..errors import SeqgrainError
+from ..files.left_out import NOTHING, LeftOut
 
 # What follows each unit's table, in the order of the native `Extra`.
-_EXTRAS = "insertions", "deletions", "inserted", "deleted", "openings", "gapped", "ambiguous"
+_EXTRAS: tuple[str, ...] = (
+    "insertions",
+    "deletions",
+    "inserted",
+    "deleted",
+    "openings",
+    "gapped",
+    "ambiguous",
+)
+_EXTRAS += "unaligned", "missing"
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,7 @@ class SubstitutionCounts(Tabular):
     _by_alignment: Tally
     _by_stretch: Tally
     _grouped: bool = False
+    left_out_of_files: LeftOut = NOTHING
 
     @classmethod
     def _from_native(
@@ -104,7 +115,9 @@ class SubstitutionCounts(Tabular):
             self._by_alignment + other._by_alignment,
             self._by_stretch + other._by_stretch,
         )
-        return SubstitutionCounts(self.alphabet, whole, stretches, self._grouped or other._grouped)
+        left_out = self.left_out_of_files + other.left_out_of_files
+        grouped = self._grouped or other._grouped
+        return SubstitutionCounts(self.alphabet, whole, stretches, grouped, left_out)
 
     def __radd__(self, other: int) -> SubstitutionCounts:
         return self if other == 0 else NotImplemented
@@ -121,11 +134,19 @@ class SubstitutionCounts(Tabular):
 
     def describe(self) -> str:
         units = counted(self.alignments, "group" if self._grouped else "alignment")
-        return (
-            f"{counted(self.columns, 'column')} from {units}; skipped "
-            f"{self.gap_columns:,.0f} with a gap and {self.ambiguous_columns:,.0f} with an "
-            "ambiguous letter"
-        )
+        return f"{counted(self.columns, 'column')} from {units}; left out {self.left_out}"
+
+    @property
+    def left_out(self) -> LeftOut:
+        """The records and columns that are not in `table`, by reason."""
+        columns = {
+            "gap": self.gap_columns,
+            "ambiguous letter": self.ambiguous_columns,
+            "unaligned insert": self._extra("unaligned"),
+            "missing data": self._extra("missing"),
+        }
+        rounded = {reason: round(count, 3) for reason, count in columns.items()}
+        return self.left_out_of_files + LeftOut({"columns": rounded})
 
     def to_dict(self) -> dict[str, Any]:
         return square(self.alphabet, self.table)

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._arrays import Floats
-from .._output import PathLike
 from .._tables import Tabular, counted
 from ..data.process import Process
+from ..files.formats import PathLike
 from ..matrices.boundaries import chains, margins
 from ..matrices.matrix import ScoringMatrix
 from .counts import SubstitutionCounts

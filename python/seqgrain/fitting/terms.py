@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Floats
-from ..data.aligned import AlignmentSource
-from ..data.sources import source_name
 from ..errors import one_of
+from ..files.sources import AlignmentSource
 from .assembly import Refit, assemble
 from .counting import usable_counts
 from .counts import SubstitutionCounts
@@ -73,7 +72,7 @@ def fit_terms(
     method = Method(
         one_of("criterion", criterion, ("bic", "aic", "cv")), background, overdispersion, folds
     )
-    counts = usable_counts(source, threads=threads, **counting)
+    counts, name = usable_counts(source, threads=threads, **counting)
     cells = cells_of(counts.alphabet)
     names, design = design_matrix(terms, cells)
     model, evidence = TermModel(design), weigh(counts, cells, method, threads)
@@ -97,4 +96,4 @@ def fit_terms(
         counts, method, evidence, ranking, Refit(model, cells, background), estimate, shrink
     )
     found = zip(bits.tolist(), np.sqrt(covariance.diagonal()).tolist(), strict=True)
-    return replace(fit, terms=dict(zip(names, found, strict=True)), source=source_name(source))
+    return replace(fit, terms=dict(zip(names, found, strict=True)), source=name)

@@ -13,16 +13,17 @@ from .. import _native
 from .._arrays import Floats, Integers
 from .._work import Progress, workers
 from ..data import alphabets
-from ..data.aligned import AlignedPairs, ReadOptions, read_alignments, read_blocks
-from ..data.sequences import Sequences, Texts, guess_alphabet, paired_texts
-from ..data.sources import describe_source, is_one_sequence, items_in, paths_in, source_name
+from ..data.reading_alignments import ReadOptions
+from ..data.reading_sequences import Borrowed, guess_alphabet, paired
 from ..errors import SeqgrainError, SeqgrainWarning, whole_number
+from ..files import sources
 from ..matrices.matrix import ScoringMatrix
 from ..matrices.pair_model import PairModel
 from . import shrinkage
 from .classes import fit_matrix
 from .counts import SubstitutionCounts
 from .evidence import Method
+from .pairing import pairs_within, without_stops
 from .partition import Cells, cells_of
 from .result import MatrixFit, Training
 
@@ -90,37 +91,8 @@ def _settled(counts: Floats, before: Floats) -> bool:
     )
 
 
-def _pairs_within(source: Any, options: dict[str, Any]) -> tuple[Texts, Texts]:
-    """Each family's rows paired off, so that no sequence counts twice. They are paired at random,
-    since files are often sorted by subfamily."""
-    if paths := paths_in(source):
-        source = read_blocks(paths, unaligned=True, **options)
-    elif not isinstance(source, AlignedPairs):
-        source = items_in(source)
-        if not all(map(is_one_sequence, source)):
-            source = read_alignments(source, **options)
-        elif options.get("pairs"):
-            return paired_texts(source[::2], source[1::2])
-        else:
-            source = Sequences.from_strings(source)
-    if isinstance(source, Sequences):
-        rows, depths = source._records, np.array([len(source)])
-    else:
-        rows, depths = source._blocks.ungapped(None), source._blocks.depths()
-    families = np.repeat(np.arange(len(depths)), depths)
-    order = np.lexsort((np.random.PCG64(0).random_raw(len(rows)), families))
-    places = np.arange(len(rows)) - np.searchsorted(families, families)
-    seconds = np.flatnonzero(places % 2)
-    if not len(seconds):
-        raise SeqgrainError(
-            "training needs a pair: give two files, or one with two sequences or more"
-        )
-    first, second = np.sort([order[seconds - 1], order[seconds]], axis=0)
-    return rows.select(first), rows.select(second)
-
-
 def _account(
-    facts: Integers, counts: SubstitutionCounts, sides: tuple[Texts, Texts], one_source: bool
+    facts: Integers, counts: SubstitutionCounts, sides: tuple[Borrowed, Borrowed], one_source: bool
 ) -> tuple[tuple[int, ...], int, int]:
     """From the related guides: the unrelated pairs, the number reversed and the overhang.
 
@@ -132,7 +104,7 @@ def _account(
     # The rest of a sequence that serves every pair is not overhang.
     is_own = [len(side) == pairs for side in sides]
     offered = np.where(is_own, lengths.sum(0), facts[:, _KEPT].sum(0)).sum()
-    paired = 2 * (counts.columns + counts.ambiguous_columns) + counts.gap_columns
+    aligned = 2 * (counts.columns + counts.ambiguous_columns) + counts.gap_columns
     unrelated = tuple(np.setdiff1d(np.arange(pairs), related).tolist())
     if len(unrelated) > pairs / 2:
         doubt = "are all the sequences homologues" if one_source else "are they in the same order"
@@ -144,7 +116,7 @@ def _account(
             "adapter or a repeat"
         )
         warnings.warn(message, SeqgrainWarning, stacklevel=3)
-    return unrelated, int(facts[firsts, _REVERSED].sum()), max(0, round(offered - paired))
+    return unrelated, int(facts[firsts, _REVERSED].sum()), max(0, round(offered - aligned))
 
 
 def train_matrix(
@@ -167,19 +139,29 @@ def train_matrix(
     `options` are the keywords of `read_alignments`, and those of `fit_matrix` that choose classes.
     """
     whole_number("max_iterations", max_iterations, 1)
-    reading = {name: options.pop(name) for name in ReadOptions.__annotations__ if name in options}
+    names = "species", "pairs", "reference", "primary_only", "min_mapq"
+    reading = ReadOptions(**{name: options.pop(name) for name in names if name in options})
     if unknown := set(options) - {"background", "overdispersion", "folds", "seed", "shrink"}:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     Method(criterion, **{name: value for name, value in options.items() if name != "shrink"})
-    if queries is not None and any(map(reading.get, ("species", "pairs", "reference"))):
-        raise SeqgrainError("species, pairs and reference apply to a single file, not to two")
-    sides = _pairs_within(targets, reading) if queries is None else paired_texts(targets, queries)
+    if queries is not None and (reading.for_files or reading.pairs):
+        raise SeqgrainError(
+            "species, pairs, reference and min_mapq apply to one source, not to two"
+        )
+    source = sources.resolve(targets) if queries is None else None
+    sides = paired(targets, queries) if source is None else pairs_within(source, reading)
+    place = "" if source is None else sources.describe(source)
     pairs = max(map(len, sides)) if min(map(len, sides)) else 0
     letters = alphabets.resolve(alphabet) if alphabet else guess_alphabet(*sides)
+    if letters == alphabets.PROTEIN:
+        sides = without_stops(sides[0]), without_stops(sides[1])
     guess, cells = _first_guess(letters), cells_of(letters, symmetry)
     with Progress(progress, "pairing", "pairs", pairs) as tell:
         guides = _native.Guides(
-            sides, guess._scoring, letters == alphabets.DNA, workers(threads, tell)
+            (sides[0].texts, sides[1].texts),
+            guess._scoring,
+            letters == alphabets.DNA,
+            workers(threads, tell),
         )
     if guides.unsearched > MOST_UNSEARCHED * pairs:
         raise SeqgrainError(
@@ -208,11 +190,10 @@ def train_matrix(
             tell(1)
 
     used = related > 0.5
-    source = targets if queries is None else None
     if not used.any():
-        place = describe_source(source)
         raise SeqgrainError(f"{place}no usable columns: none of the {pairs:,} pairs looks related")
     unrelated, flipped, overhang = _account(facts[used], counts, sides, queries is None)
     training = Training(converged, iteration, pairs, unrelated, flipped, overhang)
+    counts = replace(counts, left_out_of_files=sides[0].left_out + sides[1].left_out)
     fit = fit_matrix(counts, criterion, symmetry=symmetry, threads=threads, **options)
-    return replace(fit, training=training, source=source_name(source))
+    return replace(fit, training=training, source=place.removesuffix(": "))

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from .. import _native
-from .._output import PathLike
 from ..errors import SeqgrainError
+from ..files.formats import PathLike
 from .scores import Scores
 
 FORMAT = "seqgrain-matrix"
@@ -47,7 +47,7 @@ def to_json(matrix: Scores) -> str:
 def read(source: PathLike) -> Parsed:
     if isinstance(source, str) and source != "-" and not os.path.exists(source):
         return _published(source)
-    text = _native.read_text(source, MAX_BYTES)
+    text = _native.read_bytes(source, limit=MAX_BYTES).decode(errors="replace")
     try:
         return _from_json(text) if text.lstrip().startswith("{") else _from_table(text)
     except SeqgrainError as error:

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .._output import PathLike, write_text
-from ..errors import SeqgrainError, SeqgrainWarning, one_of, optional_module
+from ..errors import SeqgrainError, SeqgrainWarning, optional_module
+from ..files.formats import PathLike, choose_format
+from ..files.output import write_files
 from . import exports, files
 from .exports import Export
 from .scores import Scores
@@ -71,16 +72,20 @@ class ScoringMatrix(Scores):
         except SeqgrainError as error:
             raise SeqgrainError(f"{source}: {error}") from None
 
-    def save(self, path: PathLike, format: str = "seqgrain") -> Export | None:
+    def save(self, path: PathLike, format: str | None = None) -> Export | None:
         """Writes our own format, which loses nothing, or rounds for another tool.
 
         The other formats are "ncbi", "emboss", "parasail", "last", "lastz" and "minimap2" (a line
         of options). For those, the result says what the rounding lost.
         """
-        own = one_of("format", format, ("seqgrain", *exports.FORMATS)) == "seqgrain"
-        found = None if own else self.export(format)
-        write_text(path, found.text.rstrip("\n") + "\n" if found else files.to_json(self))
+        format = matrix_format(path, format)
+        found = None if format == "seqgrain" else self.export(format)
+        write_files({path: found.text.rstrip("\n") + "\n" if found else self.to_json()})
         return found
+
+    def to_json(self) -> str:
+        """The text of our own format."""
+        return files.to_json(self)
 
     def export(self, format: str) -> Export:
         """The matrix rounded for one of the formats of `save`."""
@@ -107,12 +112,17 @@ class ScoringMatrix(Scores):
         module = optional_module("parasail", "to_parasail", "parasail")
         found = self.export("parasail")
         with tempfile.TemporaryDirectory() as folder:
-            write_text(path := Path(folder, "matrix"), found.text)
+            (path := Path(folder, "matrix")).write_text(found.text)
             return (
                 int(found.matrix.gap_open),
                 int(found.matrix.gap_extend),
                 module.Matrix(str(path)),
             )
+
+
+def matrix_format(path: PathLike, format: str | None) -> str:
+    choices = "seqgrain", *exports.FORMATS
+    return choose_format(path, format, choices, "seqgrain", {"json": "seqgrain"})
 
 
 def _default_gap(matrix: Scores, bits: float) -> float:

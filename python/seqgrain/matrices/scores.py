@@ -148,7 +148,10 @@ class Scores(Tabular):
         if self.decimals is not None:
             table = np.ceil(np.round(table * 10**self.decimals, 6) - 0.5) / 10**self.decimals
         size = len(self._letters)
-        return _Coded([*alphabets.spellings(self._letters)[:size], *codes[size:]], table + 0.0)
+        spellings = [*alphabets.spellings(self._letters)[:size], *codes[size:]]
+        if marks := alphabets.UNKNOWN_MARKS.get(self._letters):
+            spellings[size] += "".join(mark for mark in marks if mark not in codes)
+        return _Coded(spellings, table + 0.0)
 
     @property
     def _core(self) -> Floats:

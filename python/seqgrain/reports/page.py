@@ -4,8 +4,9 @@ from base64 import b64encode
 from html import escape
 
 from .._about import __version__
-from .._output import PathLike, write_text
 from .._tables import as_html
+from ..files.formats import PathLike, choose_format
+from ..files.output import write_files
 from ..fitting.result import MatrixFit
 from . import plots, summary
 
@@ -22,6 +23,10 @@ tbody tr:nth-child(even) { background: #f4f6f8 }
 details, footer { margin-top: 1.5rem } summary { cursor: pointer }
 footer { color: #666; font-size: 13px }
 """
+
+
+def check_page_name(path: PathLike) -> None:
+    choose_format(path, None, ["html"], "html")
 
 
 def fit_page(fit: MatrixFit, path: PathLike | None) -> str:
@@ -45,5 +50,6 @@ def fit_page(fit: MatrixFit, path: PathLike | None) -> str:
 <footer>Made by seqgrain {__version__}.</footer></body></html>
 """
     if path is not None:
-        write_text(path, page)
+        check_page_name(path)
+        write_files({path: page})
     return page

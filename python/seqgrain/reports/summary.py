@@ -148,6 +148,7 @@ def record(fit: MatrixFit) -> dict[str, Any]:
         "alignments": counts.alignments,
         "gap_columns": counts.gap_columns,
         "ambiguous_columns": counts.ambiguous_columns,
+        "left_out": counts.left_out.counts,
         "method": asdict(fit.method),
         "design_effect": fit.design_effect,
         "alphabet": matrix.alphabet,

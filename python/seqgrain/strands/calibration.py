@@ -13,8 +13,10 @@ from .. import _native
 from .._arrays import Floats, Integers
 from .._work import checked_seed, workers
 from ..data.alphabets import DNA
-from ..data.sequences import Sequences, SequenceSource, guess_alphabet, read_sequences
+from ..data.reading_sequences import Borrowed, guess_alphabet
+from ..data.sequences import Sequences
 from ..errors import SeqgrainError, SeqgrainWarning, real_number
+from ..files.sources import SequenceSource
 
 # The lengths of the reads that models are calibrated and compared on: those of an EST.
 WINDOW = 300, 500
@@ -72,8 +74,9 @@ class Calibration:
 
 
 def training_sequences(source: SequenceSource) -> Sequences:
-    sequences = read_sequences(source)
-    if not sequences._records.letters or guess_alphabet(sequences._records) != DNA:
+    found = Borrowed.of(source).only_letters()
+    sequences = Sequences(found.records, found.left_out)
+    if not sequences.records.letters or guess_alphabet(found) != DNA:
         raise SeqgrainError(
             "training needs nucleotide sequences, and these are empty or look like proteins"
         )
@@ -87,7 +90,7 @@ def family_ranks(
 
     Without labels, a family is sequences that share much of their text, as isoforms do.
     """
-    labels = _native.families(sequences._records, workers(threads)) if groups is None else groups
+    labels = _native.families(sequences.records, workers(threads)) if groups is None else groups
     if len(labels) != len(sequences):
         raise SeqgrainError(f"{len(labels)} group labels for {len(sequences)} sequences")
     numbers: dict[Hashable, int] = {}
@@ -97,5 +100,5 @@ def family_ranks(
 
 
 def imitation_reads(sequences: Sequences, rates: list[float], seed: int) -> _native.Records:
-    count = min(30_000, max(200, 12 * len(sequences), sequences._records.letters // 200))
-    return _native.windows(sequences._records, count, WINDOW, rates, seed)
+    count = min(30_000, max(200, 12 * len(sequences), sequences.records.letters // 200))
+    return _native.windows(sequences.records, count, WINDOW, rates, seed)

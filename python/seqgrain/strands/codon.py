@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .._arrays import Floats, Integers, frozen
-from .._output import PathLike
 from .._work import Progress, Workers, workers
-from ..data.sequences import SequenceSource, Texts
+from ..data.reading_sequences import Texts
 from ..errors import SeqgrainError
+from ..files.formats import PathLike
+from ..files.sources import SequenceSource
 from . import files
 from .calibration import Calibration, family_ranks, imitation_reads, training_sequences
 from .kmers import count_kmers
@@ -112,10 +113,10 @@ def fit_strand_model(
     ranks = family_ranks(sequences, groups, seed, threads)
     held = ranks % HELD_OUT == 1
     parts = [sequences[~held], sequences] if held.any() else [sequences]
-    steps = min(MAX_STEPS, 20 + sequences._records.letters // LETTERS_PER_STEP)
+    steps = min(MAX_STEPS, 20 + sequences.records.letters // LETTERS_PER_STEP)
     with Progress(progress, "training", "steps", steps * len(parts)) as tell:
         *trial, values = (
-            _native.train_codon_model(part._records, steps, seed, workers(threads, tell))
+            _native.train_codon_model(part.records, steps, seed, workers(threads, tell))
             for part in parts
         )
     calibration = Calibration()
@@ -126,5 +127,5 @@ def fit_strand_model(
     return StrandModel(
         frozen(values.reshape(_native.CODON_SHAPE), np.float32),
         calibration,
-        sequences._records.letters,
+        sequences.records.letters,
     )

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
@@ -15,13 +14,17 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .._arrays import frozen
-from .._output import PathLike, writing
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html
 from .._work import Progress, spread, workers
 from ..data.alphabets import DNA
-from ..data.sequences import SequenceSource, Texts, expect_alphabet, stream_sequences, texts_of
-from ..data.sources import paths_in
+from ..data.reading_sequences import Borrowed, SequenceFiles
 from ..errors import SeqgrainError, whole_number
+from ..files import sources
+from ..files.background import in_background
+from ..files.formats import Dialect, PathLike, choose_dialect, table_header
+from ..files.left_out import NOTHING, LeftOut
+from ..files.sources import Files, SequenceSource
+from ..files.writer import Encoder, Writable
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -38,7 +41,7 @@ def word_index(word: str) -> int:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class KmerCounts(Tabular):
+class KmerCounts(Tabular, Writable):
     """The count of every k-mer, in lexicographic order. `a + b` merges counts.
 
     If `canonical`, a k-mer and its reverse complement are counted together, under the lesser.
@@ -48,6 +51,7 @@ class KmerCounts(Tabular):
     k: int
     counts: NDArray[np.uint64]
     canonical: bool = False
+    left_out: LeftOut = NOTHING
 
     def __post_init__(self) -> None:
         counts = np.asarray(self.counts)
@@ -61,7 +65,7 @@ class KmerCounts(Tabular):
         vars(self)["counts"] = frozen(np.ascontiguousarray(counts), np.uint64)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.k, self.counts, self.canonical)
+        return type(self), (self.k, self.counts, self.canonical, self.left_out)
 
     def __getitem__(self, word: str) -> int:
         if len(word) != self.k:
@@ -76,7 +80,8 @@ class KmerCounts(Tabular):
             return NotImplemented
         if (self.k, self.canonical) != (other.k, other.canonical):
             raise SeqgrainError(f"cannot add counts of different kinds: {self!r} and {other!r}")
-        return KmerCounts(self.k, self.counts + other.counts, self.canonical)
+        left_out = self.left_out + other.left_out
+        return KmerCounts(self.k, self.counts + other.counts, self.canonical, left_out)
 
     def __radd__(self, other: int) -> KmerCounts:
         return self if other == 0 else NotImplemented
@@ -87,7 +92,8 @@ class KmerCounts(Tabular):
 
     def __repr__(self) -> str:
         kind = "canonical " if self.canonical else ""
-        return f"<KmerCounts: {self.total:,} {kind}{self.k}-mers>"
+        left_out = f"; left out {self.left_out}" if self.left_out else ""
+        return f"<KmerCounts: {self.total:,} {kind}{self.k}-mers{left_out}>"
 
     @property
     def total(self) -> int:
@@ -106,40 +112,42 @@ class KmerCounts(Tabular):
         seen = np.flatnonzero(self.counts)
         return as_html(self._rows(seen[:NOTEBOOK_ROWS]), rows=len(seen))
 
-    def save(self, path: PathLike, *, threads: int | None = None) -> None:
-        """Writes the k-mers that were seen as a table."""
-        with writing(path, threads) as write:
-            write(b"kmer\tcount\n")
-            for first in range(0, len(self.counts), _ROWS_AT_A_TIME):
-                write(
-                    _native.format_kmers(
-                        self.k, first, self.counts[first : first + _ROWS_AT_A_TIME]
-                    )
-                )
+    def encoder(
+        self, path: PathLike, format: str | None, threads: int | None
+    ) -> Encoder[KmerCounts]:
+        """What `save` uses to write the k-mers that were seen."""
+        return _KmerTable(choose_dialect(path, format))
+
+
+class _KmerTable(Encoder[KmerCounts]):
+    def __init__(self, dialect: Dialect):
+        self._dialect = dialect
+
+    def encode(self, batch: KmerCounts) -> Iterator[bytes]:
+        yield table_header(("kmer", "count"), self._dialect)
+        for first in range(0, len(batch.counts), _ROWS_AT_A_TIME):
+            part = batch.counts[first : first + _ROWS_AT_A_TIME]
+            yield _native.format_kmers(part, self._dialect, k=batch.k, first=first)
 
 
 def _count(
-    parts: list[PathLike | Texts],
-    k: int,
-    canonical: bool,
-    threads: int | None,
-    progress: bool | None,
+    source: Files | Borrowed, k: int, canonical: bool, threads: int | None, progress: bool | None
 ) -> KmerCounts:
-    counts, counter = np.zeros(4**k, np.uint64), _native.KmerCounter(k)
-    streams: Iterable[Iterable[Texts]] = (
-        [part]
-        if isinstance(part, _native.Records | tuple)
-        else stream_sequences(part, threads, overlap=k - 1)
-        for part in parts
-    )
-    with Progress(progress, "counting", "letters") as tell:
-        for number, texts in enumerate(itertools.chain.from_iterable(streams)):
-            if not number:
-                expect_alphabet(texts, DNA, "counting k-mers")
-            counter.add(texts, counts, workers(threads))
-            tell(getattr(texts, "letters", 0))
-    counter.finish(counts, canonical, workers(threads))
-    return KmerCounts(k, counts, canonical)
+    counts, counter, left_out = np.zeros(4**k, np.uint64), _native.KmerCounter(k), NOTHING
+    batches: Iterable[object] = [source]
+    if isinstance(source, Files):
+        batches = in_background(iter(SequenceFiles(source, threads, overlap=k - 1)), threads)
+    with Progress(progress, "counting", "k-mers") as tell:
+        for batch in batches:
+            found, done = Borrowed.of(batch).only_letters(), counter.windows
+            if not done:
+                found.expect(DNA, "counting k-mers")
+            counter.add(found.texts, counts, workers(threads))
+            left_out += found.left_out
+            tell(counter.windows - done)
+    total = counter.finish(counts, canonical, workers(threads))
+    left_out += LeftOut({"windows": {"a letter other than ACGTU": counter.windows - total}})
+    return KmerCounts(k, counts, canonical, left_out)
 
 
 def count_kmers(
@@ -161,6 +169,10 @@ def count_kmers(
             "Jellyfish count longer k-mers"
         )
     k = whole_number("k", k, 1, _native.MAX_K)
-    parts: list[Any] = paths_in(source) or [texts_of(source)]
+    found = sources.resolve(source)
+    parts: list[Files | Borrowed] = [found if isinstance(found, Files) else Borrowed.of(found)]
+    if executor and isinstance(found, Files):
+        first, *others = found.paths
+        parts = [Files((first,), found.left_out), *(Files((path,)) for path in others)]
     work = partial(_count, k=k, canonical=canonical, threads=threads, progress=progress)
-    return reduce(add, spread(executor, work, [[part] for part in parts] if executor else [parts]))
+    return reduce(add, spread(executor, work, parts))

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .._arrays import Floats, Integers, frozen
-from .._output import PathLike
 from .._work import Workers, workers
-from ..data.sequences import Sequences, SequenceSource, Texts, texts_of
-from ..data.sources import is_one_sequence
+from ..data.reading_sequences import Borrowed, Texts
+from ..data.sequences import Sequences
 from ..errors import SeqgrainError, one_of, real_number, whole_number
+from ..files.formats import PathLike
+from ..files.sources import SequenceSource
 from . import files
 from .calibration import Calibration, family_ranks, imitation_reads, training_sequences
 from .kmers import KmerCounts, count_kmers, word_index
@@ -105,11 +106,9 @@ class MarkovChain:
 
         A letter is scored if it and the `order` before it are all ACGTU.
         """
-        bare = is_one_sequence(sequences)
-        bits, _ = self._scores(False, workers(threads)).score(
-            texts_of([sequences] if bare else sequences), workers(threads)
-        )
-        return float(bits[0]) if bare else bits
+        found = Borrowed.of(sequences, takes_bare=True).only_letters()
+        bits, _ = self._scores(False, workers(threads)).score(found.texts, workers(threads))
+        return float(bits[0]) if found.bare else bits
 
     def save(self, path: PathLike) -> None:
         counts = self.counts.counts
@@ -151,7 +150,7 @@ class MarkovChain:
 
 def with_errors(sequences: Sequences, error_rate: float, seed: int) -> Sequences:
     rate = real_number("error_rate", error_rate, 0, 0.5)
-    return Sequences(_native.miscopies(sequences._records, rate, seed)) if rate else sequences
+    return Sequences(_native.miscopies(sequences.records, rate, seed)) if rate else sequences
 
 
 def fit_markov(

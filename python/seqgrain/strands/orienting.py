@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,12 +12,15 @@ from numpy.typing import NDArray
 
 from .. import _native
 from .._arrays import Floats, frozen
-from .._output import PathLike
 from .._tables import Tabular
 from .._work import Progress, Workers, workers
 from ..data.alphabets import DNA
-from ..data.sequences import SequenceSource, Texts, expect_alphabet, names_of, texts_of
+from ..data.reading_sequences import Borrowed, Texts
 from ..errors import SeqgrainError, real_number
+from ..files.formats import Dialect, PathLike, choose_dialect, table_header
+from ..files.left_out import NOTHING, LeftOut
+from ..files.sources import SequenceSource
+from ..files.writer import Encoder, Writable
 from . import files
 from .codon import StrandModel, bundled_model
 from .markov import MarkovChain
@@ -31,7 +34,7 @@ CONFLICT_BITS = 2.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StrandCalls(Tabular):
+class StrandCalls(Tabular, Writable):
     """An entry for each read in each array.
 
     Attributes:
@@ -48,7 +51,8 @@ class StrandCalls(Tabular):
     tail_log_odds: Floats
     pool_log_odds: Floats
     _reasons: NDArray[np.uint8]
-    _names: Sequence[str] = ()
+    _names: _native.Records | None = None
+    left_out: LeftOut = NOTHING
 
     def __len__(self) -> int:
         return len(self.strand)
@@ -65,7 +69,32 @@ class StrandCalls(Tabular):
     def to_dict(self) -> dict[str, Any]:
         """The columns of `seqgrain orient --table`, with names where the reads have them."""
         numbers = {name: getattr(self, name) for name in ("strand", *NUMBERS)}
-        return ({"read": self._names} if self._names else {}) | numbers | {"reason": self.reasons}
+        names = {"read": self._names.names()} if self._names else {}
+        return names | numbers | {"reason": self.reasons}
+
+    def encoder(
+        self, path: PathLike, format: str | None, threads: int | None
+    ) -> Encoder[StrandCalls]:
+        """What `Writer` uses to write calls to a path."""
+        return _CallTable(choose_dialect(path, format))
+
+
+class _CallTable(Encoder[StrandCalls]):
+    def __init__(self, dialect: Dialect):
+        self._dialect, self._written = dialect, 0
+        self._header = table_header(("read", "strand", *NUMBERS, "reason"), dialect)
+
+    def encode(self, batch: StrandCalls) -> Iterator[bytes]:
+        numbered = (str(self._written + index + 1) for index in range(len(batch)))
+        yield self._header + _native.format_calls(
+            self._dialect,
+            names=batch._names or _native.Records.of(("",) * len(batch), list(numbered)),
+            strands=batch.strand,
+            numbers=[getattr(batch, name) for name in NUMBERS],
+            reason_indices=batch._reasons,
+            reasons=REASONS,
+        )
+        self._header, self._written = b"", self._written + len(batch)
 
 
 def load_model(path: PathLike) -> Model:
@@ -125,8 +154,10 @@ def orient(
         confidence: A read less sure than this is undecided; 0.5 calls every read that it can.
     """
     confidence = real_number("confidence", confidence, 0.5, 1)
-    texts, model = texts_of(reads), resolve_model(model)
-    expect_alphabet(texts, DNA, "orienting")
+    found, model = Borrowed.of(reads).only_letters(), resolve_model(model)
+    found.expect(DNA, "orienting")
+    texts = found.texts
     with Progress(progress, "orienting", "reads", len(texts)) as tell:
         calls = call_strands(texts, model, pool, confidence, workers(threads, tell))
-    return replace(calls, _names=names_of(texts))
+    names = None if isinstance(texts, tuple) or not texts.has_names else texts.names_only()
+    return replace(calls, _names=names, left_out=found.left_out)

@@ -1,21 +1,26 @@
-"""Orients a file of reads, in flat memory."""
+"""Orients files of reads, in flat memory."""
 
-from collections import Counter
-from collections.abc import Iterable
-from contextlib import ExitStack
+from dataclasses import dataclass
 
-import numpy as np
-
-from .. import _native
-from .._output import PathLike, writing
-from .._work import Progress, workers
-from ..data.alphabets import DNA
-from ..data.sequences import expect_alphabet, read_sequences, stream_sequences
-from .orienting import NUMBERS, REASONS, Model, call_strands
+from ..data.reading_sequences import read_sequences, stream_sequences
+from ..data.sequences import Sequences
+from ..files.formats import PathLike
+from ..files.left_out import NOTHING, LeftOut
+from ..files.sources import Files
+from ..files.writer import Writable, stream
+from .orienting import Model, orient
 
 
-def orient_file(
-    path: PathLike,
+@dataclass
+class Totals:
+    sense: int = 0
+    flipped: int = 0
+    undecided: int = 0
+    left_out: LeftOut = NOTHING
+
+
+def orient_files(
+    files: Files,
     output: PathLike,
     model: Model,
     *,
@@ -25,32 +30,21 @@ def orient_file(
     confidence: float,
     threads: int | None,
     progress: bool | None,
-) -> Counter[int]:
-    """Returns the number of reads of each strand. Pooling holds all the reads at once."""
-    totals: Counter[int] = Counter()
-    with ExitStack() as stack:
-        write = stack.enter_context(writing(output, threads))
-        write_undecided, write_table = (
-            stack.enter_context(writing(extra, threads)) if extra else None
-            for extra in (undecided, table)
-        )
-        tell = stack.enter_context(Progress(progress, "orienting", "reads"))
-        batches: Iterable[_native.Records] = (
-            [read_sequences(path)._records] if pool else stream_sequences(path, threads)
-        )
-        if write_table:
-            write_table("\t".join(["read", "strand", *NUMBERS, "reason\n"]).encode())
-        for records in batches:
-            if not totals:
-                expect_alphabet(records, DNA, "orienting")
-            calls = call_strands(records, model, pool, confidence, workers(threads, tell))
-            write(_native.format_oriented(records, calls.strand, True, not undecided))
-            if write_undecided:
-                write_undecided(_native.format_oriented(records, calls.strand, False, True))
-            if write_table:
-                numbers = [getattr(calls, name) for name in NUMBERS]
-                write_table(
-                    _native.format_calls(records, calls.strand, numbers, calls._reasons, REASONS)
-                )
-            totals.update(dict(enumerate(np.bincount(calls.strand + 1).tolist(), -1)))
+) -> Totals:
+    """Pooling holds all the reads at once."""
+    totals = Totals()
+
+    def step(reads: Sequences) -> tuple[Writable, ...]:
+        calls = orient(reads, model, pool, confidence=confidence, threads=threads, progress=False)
+        turned, decided = reads.reverse_complement(calls.strand < 0), calls.strand != 0
+        totals.sense += int((calls.strand > 0).sum())
+        totals.flipped += int((calls.strand < 0).sum())
+        totals.undecided += int((~decided).sum())
+        totals.left_out += calls.left_out
+        results = (turned[decided], turned[~decided]) if undecided else (turned,)
+        return (*results, calls) if table else results
+
+    batches = [read_sequences(files)] if pool else stream_sequences(files, threads=threads)
+    outputs = [path for path in (output, undecided, table) if path]
+    stream(batches, step, *outputs, threads=threads, progress=progress)
     return totals

@@ -10,8 +10,8 @@ import numpy as np
 from .. import _native
 from .._tables import Tabular, as_text
 from .._work import Progress, workers
-from ..data.sequences import SequenceSource
 from ..errors import SeqgrainError, one_of, whole_number
+from ..files.sources import SequenceSource
 from .calibration import family_ranks, imitation_reads, training_sequences
 from .kmers import KmerCounts, count_kmers
 from .markov import MarkovChain, fit_markov, with_errors

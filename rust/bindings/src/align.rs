@@ -1,21 +1,18 @@
 //! The aligner.
 
 use crate::errors::Outcome;
+use crate::pickling::{Reduced, reduce, restore};
 use crate::pool::Workers;
-use crate::records::Records;
 use crate::substitutions::alphabet;
-use crate::texts::{Texts, plain, text};
+use crate::texts::{Texts, text};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyType;
 use seqgrain_core::align::{self, Aligner, Hit, Mode, cigar};
 use seqgrain_core::{Error, Monitor};
-use seqgrain_io::write::{self, HitFormat};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Scoring>()?;
     module.add_class::<Hits>()?;
-    module.add("TABLE_HEADER", write::TABLE_HEADER)?;
     module.add_function(wrap_pyfunction!(gapped_rows, module)?)
 }
 
@@ -96,16 +93,15 @@ impl Scoring {
         Self(align::Scoring::new(alphabet(&spellings), common, &table, gaps, divisor))
     }
 
-    /// The hit, then the two sequences as they were read.
-    fn align<'py>(
+    fn align(
         &self,
-        target: Bound<'py, PyAny>,
-        query: Bound<'py, PyAny>,
+        target: &Bound<PyAny>,
+        query: &Bound<PyAny>,
         ends: u8,
         band: Option<usize>,
         traceback: bool,
-    ) -> Outcome<(HitTuple, Bound<'py, PyAny>, Bound<'py, PyAny>)> {
-        let (py, target, query) = (target.py(), plain(target)?, plain(query)?);
+    ) -> Outcome<HitTuple> {
+        let py = target.py();
         let (rows, columns) = (text(target.as_borrowed())?, text(query.as_borrowed())?);
         let aligner = Aligner { band, traceback, ..Aligner::new(&self.0, mode(ends)) };
         let work = |monitor: &Monitor| aligner.align(rows, columns, monitor).map_err(name_side);
@@ -113,7 +109,7 @@ impl Scoring {
             ..=INLINE_CELLS => py.detach(|| work(&Monitor::default()))?,
             _ => Workers::default().run(py, work)?,
         };
-        Ok((to_tuple(hit), target, query))
+        Ok(to_tuple(hit))
     }
 
     fn align_all(
@@ -134,26 +130,17 @@ impl Scoring {
 }
 
 #[pyclass(frozen, module = "seqgrain._native")]
-pub struct Hits(Vec<Hit>);
+pub struct Hits(pub Vec<Hit>);
 
 #[pymethods]
 impl Hits {
     #[new]
-    fn new(hits: Vec<HitTuple>) -> Self {
-        let hit = |(score, optimal, cigar, a, b, c, d, matches, columns)| Hit {
-            score,
-            optimal,
-            cigar,
-            target: a..b,
-            query: c..d,
-            matches,
-            columns,
-        };
-        Self(hits.into_iter().map(hit).collect())
+    fn new(state: &[u8]) -> PyResult<Self> {
+        restore(state).map(Self)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Vec<HitTuple>,)) {
-        (py.get_type::<Self>(), (self.0.iter().cloned().map(to_tuple).collect(),))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py> {
+        reduce::<Self>(py, &self.0)
     }
 
     fn __len__(&self) -> usize {
@@ -182,24 +169,6 @@ impl Hits {
 
     fn cigars(&self) -> Vec<&str> {
         self.0.iter().map(|hit| &hit.cigar[..]).collect()
-    }
-
-    fn format(
-        &self,
-        py: Python,
-        targets: &Records,
-        queries: &Records,
-        format: &str,
-        workers: Workers,
-    ) -> Outcome<Vec<u8>> {
-        let format = match format {
-            "scores" => HitFormat::Scores,
-            "paf" => HitFormat::Paf,
-            "sam" => HitFormat::Sam,
-            "fasta" => HitFormat::Fasta,
-            _ => HitFormat::Table,
-        };
-        workers.run(py, |_| Ok(write::hits(&self.0, [&targets.0, &queries.0], format)))
     }
 }
 

@@ -1,13 +1,15 @@
 //! Alignments in one buffer.
 
-use crate::errors::Outcome;
-use crate::records::{Packed, Records, pack, unpack};
-use crate::texts::{plain, text};
+use crate::errors::{Outcome, choice};
+use crate::pickling::{Reduced, reduce, restore};
+use crate::records::Records;
+use crate::texts::text;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyType};
-use seqgrain_core::{Alignments, Error, GAP};
-use seqgrain_io::write::{self, BlockFormat};
+use pyo3::types::PyBytes;
+use seqgrain_core::{Alignments, Error};
+use seqgrain_io::read::msa::{Msa, check_not_pairs};
+use seqgrain_io::write;
 use std::borrow::Cow;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -17,38 +19,41 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 #[pyclass(frozen, module = "seqgrain._native")]
 pub struct Blocks(pub Alignments);
 
+/// The fields of `seqgrain.Location`.
+#[derive(IntoPyObject)]
+struct Location {
+    start: u64,
+    end: u64,
+    strand: char,
+    source_length: Option<u64>,
+}
+
 #[pymethods]
 impl Blocks {
     #[new]
-    fn new(rows: Packed, names: Packed, ends: Vec<usize>) -> Self {
-        Self(Alignments { rows: unpack(rows), names: unpack(names), ends })
+    fn new(state: &[u8]) -> PyResult<Self> {
+        restore(state).map(Self)
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> (Bound<'py, PyType>, (Packed<'py>, Packed<'py>, Vec<usize>)) {
-        (
-            py.get_type::<Self>(),
-            (pack(py, &self.0.rows), pack(py, &self.0.names), self.0.ends.clone()),
-        )
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py> {
+        reduce::<Self>(py, &self.0)
     }
 
+    /// From the rows of each alignment, and a name for every row or for none.
     #[staticmethod]
-    fn of(blocks: &Bound<PyAny>) -> Outcome<Self> {
+    fn of(blocks: &Bound<PyAny>, names: Vec<String>) -> Outcome<Self> {
         let mut all = Alignments::default();
         for (block, number) in blocks.try_iter()?.zip(1..) {
-            let (block, fault) =
-                (block?, |why: &str| Error::Input(format!("alignment {number}: {why}")));
-            if text(block.as_borrowed()).is_ok() {
-                return Err(
-                    fault("is one string; give each alignment as a tuple of its rows").into()
-                );
-            }
-            for row in block.try_iter()? {
-                all.rows.push(text(plain(row?)?.as_borrowed())?);
-            }
-            all.close_block().map_err(|why| fault(&why))?;
+            let rows = block?.try_iter()?.map(|row| Ok(text(row?.as_borrowed())?.to_vec()));
+            let msa = Msa { rows: rows.collect::<PyResult<_>>()?, ..Msa::default() };
+            let added = msa.add_to(&mut all).and_then(|()| all.close_block());
+            added.map_err(|why| Error::Input(format!("alignment {number}: {why}")))?;
+        }
+        if all.len() == 1 {
+            check_not_pairs(&all, 0).map_err(Error::Input)?;
+        }
+        if names.len() == all.rows.len() {
+            all.names = names.iter().collect();
         }
         Ok(Self(all))
     }
@@ -58,37 +63,43 @@ impl Blocks {
         let mut all = Alignments::default();
         all.rows.bytes.reserve(parts.iter().map(|part| part.get().letters()).sum());
         parts.iter().for_each(|part| all.append(&part.get().0));
-        if all.names.len() != all.rows.len() {
-            all.names = Default::default();
-        }
         Self(all)
     }
 
     fn select(&self, indices: Vec<usize>) -> Self {
-        let mut chosen = Alignments::default();
-        for block in indices {
-            for row in self.0.block(block) {
-                chosen.rows.push(self.0.rows.get(row));
-                if !self.0.names.is_empty() {
-                    chosen.names.push(self.0.names.get(row));
-                }
-            }
-            chosen.ends.push(chosen.rows.len());
-        }
-        Self(chosen)
+        Self(self.0.select(indices))
+    }
+
+    fn on_query_strand(&self) -> Self {
+        let mut copy = self.0.clone();
+        (0..copy.len()).filter(|&at| self.0.has_reversed_query(at)).for_each(|at| copy.turn(at));
+        Self(copy)
     }
 
     fn __len__(&self) -> usize {
         self.0.len()
     }
 
-    fn rows(&self, block: usize) -> Vec<Cow<'_, str>> {
-        self.0.block(block).map(|row| String::from_utf8_lossy(self.0.rows.get(row))).collect()
+    /// In upper case, with `-` for gaps and for missing data.
+    fn rows(&self, block: usize) -> Vec<String> {
+        let shown = |row| String::from_utf8_lossy(self.0.rows.get(row)).replace('.', "-");
+        self.0.block(block).map(|row| shown(row).to_ascii_uppercase()).collect()
     }
 
     fn names(&self, block: usize) -> Vec<Cow<'_, str>> {
         let rows = self.0.block(block).filter(|_| !self.0.names.is_empty());
         rows.map(|row| String::from_utf8_lossy(self.0.names.get(row))).collect()
+    }
+
+    fn locations(&self, block: usize) -> Vec<Location> {
+        let loci = self.0.loci.get(self.0.block(block)).unwrap_or_default();
+        let location = |locus: &seqgrain_core::Locus| Location {
+            start: locus.start,
+            end: locus.start + locus.size,
+            strand: locus.strand(),
+            source_length: locus.source_length,
+        };
+        loci.iter().map(location).collect()
     }
 
     /// The number of rows in each block.
@@ -102,30 +113,31 @@ impl Blocks {
         self.0.rows.bytes.len()
     }
 
+    #[getter]
+    fn has_inserts(&self) -> bool {
+        self.0.rows.bytes.iter().fold(false, |seen, symbol| seen | symbol.is_ascii_lowercase())
+    }
+
     fn sample<'py>(&self, py: Python<'py>, size: usize) -> Bound<'py, PyBytes> {
         PyBytes::new(py, &self.0.rows.bytes[..size.min(self.letters())])
     }
 
     /// Without gaps: one row of each block, or all rows.
     fn ungapped(&self, place: Option<usize>) -> Records {
-        let mut records = seqgrain_io::Records::default();
-        for block in 0..self.0.len() {
-            for row in
-                self.0.block(block).skip(place.unwrap_or(0)).take(place.map_or(usize::MAX, |_| 1))
-            {
-                let runs = self.0.rows.get(row).split(|&letter| letter == GAP);
-                runs.for_each(|run| records.letters.bytes.extend_from_slice(run));
-                records.letters.close();
-                if !self.0.names.is_empty() {
-                    records.headers.push(self.0.names.get(row));
-                }
-            }
-        }
-        Records(records)
+        seqgrain_io::Records::from_rows(&self.0, place).into()
     }
 
-    fn format(&self, start: usize, stop: usize, maf: bool) -> Vec<u8> {
-        let format = if maf { BlockFormat::Maf } else { BlockFormat::Fasta };
-        write::blocks(&self.0, start..stop.min(self.0.len()), format)
+    #[pyo3(signature = (format, *, start, stop, written, nucleotides))]
+    fn encode(
+        &self,
+        format: &str,
+        start: usize,
+        stop: usize,
+        written: usize,
+        nucleotides: bool,
+    ) -> Outcome<Vec<u8>> {
+        let range = start..stop.min(self.0.len());
+        Ok(write::aligned(&self.0, range, choice(format)?, written, nucleotides)
+            .map_err(Error::Input)?)
     }
 }

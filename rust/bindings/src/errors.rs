@@ -27,3 +27,8 @@ impl From<Failure> for PyErr {
         failure.0
     }
 }
+
+/// The variant of an enum that Python names.
+pub fn choice<T: std::str::FromStr>(name: &str) -> PyResult<T> {
+    name.parse().map_err(|_| SeqgrainError::new_err(format!("{name:?} is not one of the choices")))
+}

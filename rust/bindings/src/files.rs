@@ -1,92 +1,139 @@
 //! Readers that Python pulls batches from, and compression.
 
 use crate::blocks::Blocks;
-use crate::errors::{Failure, Outcome};
+use crate::errors::{Outcome, choice};
 use crate::pool::Workers;
 use crate::records::Records;
 use pyo3::prelude::*;
-use seqgrain_io::{Input, Options};
+use seqgrain_io::compression::Compression;
+use seqgrain_io::{Format, Input, LeftOut, read};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<SequenceReader>()?;
     module.add_class::<AlignmentReader>()?;
-    module.add_function(wrap_pyfunction!(read_text, module)?)?;
-    module.add_function(wrap_pyfunction!(gzip, module)?)
+    module.add_class::<Reference>()?;
+    module.add_function(wrap_pyfunction!(file_format, module)?)?;
+    module.add_function(wrap_pyfunction!(read_bytes, module)?)?;
+    module.add_function(wrap_pyfunction!(compress, module)?)?;
+    module.add_function(wrap_pyfunction!(compressed_ending, module)?)
+}
+
+/// Counts by what is counted, then by reason.
+pub type Account = BTreeMap<&'static str, BTreeMap<&'static str, i64>>;
+
+pub fn account(left_out: &LeftOut) -> Account {
+    let mut account = Account::new();
+    for (reason, count) in left_out.iter() {
+        let (unit, why) = reason.label();
+        account.entry(unit).or_default().insert(why, count);
+    }
+    account
+}
+
+fn locked<T>(reader: &Mutex<T>) -> MutexGuard<'_, T> {
+    reader.lock().expect("no panic with the lock")
 }
 
 #[pyclass(frozen, module = "seqgrain._native")]
-struct SequenceReader(Mutex<seqgrain_io::SequenceReader>);
+struct SequenceReader(Mutex<read::SequenceReader>);
 
 #[pymethods]
 impl SequenceReader {
     #[new]
-    fn new(py: Python, path: PathBuf, overlap: Option<usize>) -> Outcome<Self> {
-        let mut reader = py.detach(|| seqgrain_io::SequenceReader::new(Input::open(&path)?))?;
+    #[pyo3(signature = (path, *, overlap, read_ahead))]
+    fn new(py: Python, path: PathBuf, overlap: Option<usize>, read_ahead: bool) -> Outcome<Self> {
+        let mut reader =
+            py.detach(|| read::SequenceReader::new(Input::open(&path, read_ahead)?))?;
         reader.overlap = overlap;
         Ok(Self(Mutex::new(reader)))
     }
 
+    #[pyo3(signature = (*, size, most))]
     fn read(&self, py: Python, size: usize, most: usize) -> Outcome<Records> {
-        Ok(Records(py.detach(|| self.0.lock().expect("no panic with the lock").read(size, most))?))
+        Ok(py.detach(|| locked(&self.0).read(size, most))?.into())
+    }
+
+    fn take_left_out(&self) -> Account {
+        account(&std::mem::take(&mut locked(&self.0).left_out))
     }
 }
 
 #[pyclass(frozen, module = "seqgrain._native")]
-struct AlignmentReader(Mutex<seqgrain_io::AlignmentReader>);
+struct Reference(Arc<read::Reference>);
+
+#[pymethods]
+impl Reference {
+    #[new]
+    fn new(records: &Records) -> Outcome<Self> {
+        Ok(Self(Arc::new(read::Reference::new(records.0.clone())?)))
+    }
+}
+
+#[pyclass(frozen, module = "seqgrain._native")]
+struct AlignmentReader(Mutex<read::AlignmentReader>);
 
 #[pymethods]
 impl AlignmentReader {
-    /// `flags` are those of `Options`, in order.
-    /// `parse(format, text)` gives a list of `Records`, one for each alignment.
     #[new]
+    #[pyo3(signature = (path, *, species, pairs, primary_only, min_mapq, unaligned, reference, read_ahead))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn new(
         py: Python,
         path: PathBuf,
         species: Vec<String>,
-        flags: [bool; 3],
-        reference: Option<&Records>,
-        parse: Py<PyAny>,
+        pairs: bool,
+        primary_only: bool,
+        min_mapq: u8,
+        unaligned: bool,
+        reference: Option<&Reference>,
+        read_ahead: bool,
     ) -> Outcome<Self> {
-        let parse = |format: &str, text: String| {
-            Python::attach(|py| {
-                let blocks: Vec<Bound<Records>> =
-                    parse.bind(py).call1((format, text))?.extract()?;
-                Ok::<_, Failure>(blocks.iter().map(|block| block.get().0.clone()).collect())
-            })
-        };
-        py.detach(|| {
-            let reference = reference.map(|Records(all)| {
-                (0..all.letters.len())
-                    .map(|at| (all.name(at).to_vec(), all.letters.get(at).to_vec()))
-                    .collect()
-            });
-            let [pairs, primary_only, unaligned] = flags;
-            let options = Options { species, pairs, primary_only, unaligned, reference };
-            Ok(Self(Mutex::new(seqgrain_io::AlignmentReader::new(
-                Input::open(&path)?,
-                options,
-                parse,
-            )?)))
-        })
+        let reference = reference.map(|reference| reference.0.clone());
+        let options =
+            read::Options { species, pairs, primary_only, min_mapq, unaligned, reference };
+        let open = || read::AlignmentReader::new(Input::open(&path, read_ahead)?, options);
+        Ok(Self(Mutex::new(py.detach(open)?)))
     }
 
+    #[pyo3(signature = (*, size))]
     fn read(&self, py: Python, size: usize) -> Outcome<Blocks> {
-        Ok(Blocks(py.detach(|| self.0.lock().expect("no panic with the lock").read(size))?))
+        Ok(Blocks(py.detach(|| locked(&self.0).read(size))?))
     }
 
-    fn absent_species(&self) -> Vec<(String, String)> {
-        self.0.lock().expect("no panic with the lock").absent_species()
+    fn take_left_out(&self) -> Account {
+        account(&std::mem::take(&mut locked(&self.0).left_out))
+    }
+
+    fn species_met(&self) -> BTreeSet<String> {
+        locked(&self.0).species_met.clone()
     }
 }
 
+/// The usual name of a file's format, or None if the file is empty.
 #[pyfunction]
-fn read_text(py: Python, path: PathBuf, limit: usize) -> Outcome<String> {
-    Ok(py.detach(|| Input::open(&path)?.text(limit))?)
+fn file_format(py: Python, path: PathBuf) -> Outcome<Option<String>> {
+    let format =
+        py.detach(|| Format::of(&mut Input::open(&path, false)?, &mut LeftOut::default()))?;
+    Ok(format.map(|format| format.to_string()))
+}
+
+/// A whole file, decompressed, and in UTF-8 if it is text.
+#[pyfunction]
+#[pyo3(signature = (path, *, limit))]
+fn read_bytes(py: Python, path: PathBuf, limit: usize) -> Outcome<Vec<u8>> {
+    Ok(py.detach(|| Input::open(&path, false)?.rest(limit).map(<[u8]>::to_vec))?)
 }
 
 #[pyfunction]
-fn gzip(py: Python, text: &[u8], workers: Workers) -> Outcome<Vec<u8>> {
-    workers.run(py, |_| Ok(seqgrain_io::write::gzip(text)))
+fn compress(py: Python, text: &[u8], compression: &str, workers: Workers) -> Outcome<Vec<u8>> {
+    let compression: Compression = choice(compression)?;
+    workers.run(py, |_| Ok(compression.compress(text)))
+}
+
+#[pyfunction]
+fn compressed_ending(compression: &str) -> PyResult<Vec<u8>> {
+    Ok(choice::<Compression>(compression)?.ending())
 }

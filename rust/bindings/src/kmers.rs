@@ -1,12 +1,13 @@
 //! k-mer counts and scores.
 
-use crate::errors::Outcome;
+use crate::errors::{Outcome, choice};
 use crate::pool::Workers;
 use crate::substitutions::Floats;
 use crate::texts::Texts;
 use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 use seqgrain_core::kmers;
+use seqgrain_io::write::Dialect;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_K", kmers::MAX_K)?;
@@ -45,25 +46,41 @@ impl KmerCounter {
         workers.run(py, |monitor| self.0.add(&texts, counts, monitor))
     }
 
+    /// The windows of k letters that were added, whether or not they could be counted.
+    #[getter]
+    fn windows(&self) -> usize {
+        self.0.windows
+    }
+
+    /// Returns the number of windows counted.
     fn finish(
         &mut self,
         py: Python,
         mut counts: PyReadwriteArray1<u64>,
         canonical: bool,
         workers: Workers,
-    ) -> Outcome<()> {
+    ) -> Outcome<usize> {
         let counts = counts.as_slice_mut().map_err(PyErr::from)?;
         workers.run(py, |monitor| {
             self.0.finish(counts, monitor)?;
-            if canonical { kmers::make_canonical(counts, monitor) } else { Ok(()) }
+            if canonical {
+                kmers::make_canonical(counts, monitor)?;
+            }
+            Ok(self.0.counted)
         })
     }
 }
 
 /// Table lines for the k-mers from number `first` on.
 #[pyfunction]
-fn format_kmers(k: usize, first: usize, counts: PyReadonlyArray1<u64>) -> PyResult<Vec<u8>> {
-    Ok(seqgrain_io::write::kmers(k, first, counts.as_slice()?))
+#[pyo3(signature = (counts, dialect, *, k, first))]
+fn format_kmers(
+    counts: PyReadonlyArray1<u64>,
+    dialect: &str,
+    k: usize,
+    first: usize,
+) -> PyResult<Vec<u8>> {
+    Ok(choice::<Dialect>(dialect)?.kmers(k, first, counts.as_slice()?))
 }
 
 #[pyclass(frozen, module = "seqgrain._native")]

@@ -4,8 +4,10 @@ mod align;
 mod blocks;
 mod errors;
 mod files;
+mod hit_writers;
 mod kmers;
 mod pairhmm;
+mod pickling;
 mod pool;
 mod records;
 mod strand;
@@ -35,6 +37,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
         align::register,
         blocks::register,
         files::register,
+        hit_writers::register,
         kmers::register,
         pairhmm::register,
         records::register,

@@ -1,120 +1,89 @@
 //! Sequences in one buffer.
 
-use crate::errors::Outcome;
+use crate::errors::{Outcome, choice};
+use crate::files::{Account, account};
+use crate::pickling::{Reduced, reduce, restore};
 use crate::texts::Texts;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyType};
 use seqgrain_core::{Error, Ragged};
+use seqgrain_io::{LeftOut, symbols, write};
 use std::borrow::Cow;
+use std::sync::Arc;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Records>()
-}
-
-/// A `Ragged` as pickle takes it.
-pub type Packed<'py> = (Bound<'py, PyBytes>, Vec<usize>);
-
-pub fn pack<'py>(py: Python<'py>, ragged: &Ragged) -> Packed<'py> {
-    (PyBytes::new(py, &ragged.bytes), ragged.ends.clone())
-}
-
-pub fn unpack((bytes, ends): Packed) -> Ragged {
-    Ragged { bytes: bytes.as_bytes().to_vec(), ends }
+    module.add_class::<Records>()?;
+    module.add_class::<Cleaned>()?;
+    module.add_function(wrap_pyfunction!(only_letters, module)?)
 }
 
 #[pyclass(frozen, module = "seqgrain._native")]
-pub struct Records(pub seqgrain_io::Records);
+pub struct Records(pub Arc<seqgrain_io::Records>);
+
+impl From<seqgrain_io::Records> for Records {
+    fn from(records: seqgrain_io::Records) -> Self {
+        Self(Arc::new(records))
+    }
+}
 
 impl From<Ragged> for Records {
     fn from(letters: Ragged) -> Self {
-        Self(seqgrain_io::Records { letters, ..Default::default() })
+        seqgrain_io::Records { letters, ..Default::default() }.into()
     }
 }
-
-impl Records {
-    fn pick(&self, indices: impl Iterator<Item = usize> + Clone) -> Self {
-        let [letters, headers, qualities] = [&self.0.letters, &self.0.headers, &self.0.qualities]
-            .map(|all| {
-                let items = indices.clone().filter(|_| !all.is_empty()).map(|index| all.get(index));
-                let mut picked = Ragged::default();
-                picked.bytes.reserve(items.clone().map(<[u8]>::len).sum());
-                items.for_each(|item| picked.push(item));
-                picked
-            });
-        Self(seqgrain_io::Records { letters, headers, qualities, ..Default::default() })
-    }
-}
-
-type State<'py> = ([Packed<'py>; 3], String, usize);
 
 #[pymethods]
 impl Records {
     #[new]
-    fn new(parts: [Packed; 3], source: String, first: usize) -> Self {
-        let [letters, headers, qualities] = parts.map(unpack);
-        Self(seqgrain_io::Records { letters, headers, qualities, source, first })
+    fn new(state: &[u8]) -> PyResult<Self> {
+        restore::<seqgrain_io::Records>(state).map(Self::from)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, State<'py>) {
-        let parts =
-            [&self.0.letters, &self.0.headers, &self.0.qualities].map(|part| pack(py, part));
-        (py.get_type::<Self>(), (parts, self.0.source.clone(), self.0.first))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py> {
+        reduce::<Self>(py, &*self.0)
     }
 
     #[staticmethod]
     fn of(texts: Texts, headers: Vec<String>) -> Outcome<Self> {
-        let has_break = |text: &[u8]| {
-            text.iter().fold(false, |seen, &byte| seen | matches!(byte, b'\n' | b'\r'))
-        };
-        let broken = texts.slices()?.into_iter().position(has_break);
-        if let Some(index) =
-            broken.or_else(|| headers.iter().position(|name| has_break(name.as_bytes())))
-        {
-            Err(Error::Input(format!(
-                "record {} has a line break in its name or its letters",
-                index + 1
-            )))?;
-        }
-        let (letters, headers) = (texts.slices()?.iter().collect(), headers.iter().collect());
-        Ok(Self(seqgrain_io::Records { letters, headers, ..Default::default() }))
+        Ok(seqgrain_io::Records::from_texts(&texts.slices()?, &headers)?.into())
     }
 
-    /// Headers and qualities are kept if every part has them.
     #[staticmethod]
     fn join(parts: Vec<Bound<Self>>) -> Self {
-        let mut all = seqgrain_io::Records::default();
-        all.letters.bytes.reserve(parts.iter().map(|part| part.get().letters()).sum());
-        all.qualities
-            .bytes
-            .reserve(parts.iter().map(|part| part.get().0.qualities.bytes.len()).sum());
-        parts.iter().for_each(|part| all.append(&part.get().0));
-        for extra in [&mut all.headers, &mut all.qualities] {
-            if extra.len() != all.letters.len() {
-                *extra = Ragged::default();
-            }
-        }
-        if let Some(first) = parts.first().map(|part| &part.get().0)
-            && parts.iter().all(|part| part.get().0.source == first.source)
-        {
-            all.source.clone_from(&first.source);
-        }
-        Self(all)
+        seqgrain_io::Records::join(&Vec::from_iter(parts.iter().map(|part| &*part.get().0))).into()
     }
 
     fn select(&self, indices: PyReadonlyArray1<i64>) -> Self {
-        self.pick(indices.as_array().iter().map(|&index| index as usize))
+        self.0.select(indices.as_array().iter().map(|&index| index as usize)).into()
     }
 
-    /// Consecutive records, which still know where they came from.
-    fn slice(&self, start: usize, stop: usize) -> Self {
-        let mut part = self.pick(start..stop);
-        (part.0.source, part.0.first) = (self.0.source.clone(), self.0.first + start);
-        part
+    /// With the records of the mask reverse-complemented.
+    fn turned(&self, py: Python, mask: PyReadonlyArray1<bool>) -> PyResult<Self> {
+        let mask = mask.as_slice()?;
+        Ok(py.detach(|| {
+            let mut copy = seqgrain_io::Records::clone(&self.0);
+            (0..copy.len()).zip(mask).filter(|(_, turn)| **turn).for_each(|(at, _)| copy.turn(at));
+            copy.into()
+        }))
+    }
+
+    /// Without the `*` that may end a protein.
+    fn without_stops(&self) -> Self {
+        let letters = self.0.letters.iter().map(|text| text.strip_suffix(b"*").unwrap_or(text));
+        let (headers, origins) = (self.0.headers.clone(), self.0.origins.clone());
+        seqgrain_io::Records { letters: letters.collect(), headers, origins, ..Default::default() }
+            .into()
+    }
+
+    /// Empty records with the same names.
+    fn names_only(&self) -> Self {
+        let letters = Ragged { bytes: Vec::new(), ends: vec![0; self.0.len()] };
+        let headers = (0..self.0.headers.len()).map(|index| self.0.name(index)).collect();
+        seqgrain_io::Records { letters, headers, ..Default::default() }.into()
     }
 
     fn __len__(&self) -> usize {
-        self.0.letters.len()
+        self.0.len()
     }
 
     /// In upper case.
@@ -138,4 +107,43 @@ impl Records {
     fn letters(&self) -> usize {
         self.0.letters.bytes.len()
     }
+
+    #[getter]
+    fn has_names(&self) -> bool {
+        !self.0.headers.is_empty()
+    }
+
+    #[getter]
+    fn has_qualities(&self) -> bool {
+        !self.0.qualities.bytes.is_empty()
+    }
+
+    #[pyo3(signature = (format, *, written))]
+    fn encode(&self, py: Python, format: &str, written: usize) -> Outcome<Vec<u8>> {
+        let format = choice(format)?;
+        Ok(py.detach(|| write::sequences(&self.0, format, written))?)
+    }
+}
+
+#[pyclass(frozen, get_all, module = "seqgrain._native")]
+struct Cleaned {
+    records: Py<Records>,
+    left_out: Account,
+}
+
+/// The texts without their gaps, spaces, numbers and comments. None if they have none.
+#[pyfunction]
+fn only_letters(py: Python, texts: Texts) -> Outcome<Option<Cleaned>> {
+    let (slices, mut left_out) = (texts.slices()?, LeftOut::default());
+    let letters = py.detach(|| symbols::only_letters(&slices, &mut left_out));
+    let located = |error: Error| error.located(|index| texts.describe("the sequences", index));
+    let Some(letters) = letters.map_err(located)? else { return Ok(None) };
+    let mut records = seqgrain_io::Records { letters, ..Default::default() };
+    if let Texts::Records(given) = &texts {
+        records.headers.clone_from(&given.get().0.headers);
+    }
+    Ok(Some(Cleaned {
+        records: Py::new(py, Records::from(records))?,
+        left_out: account(&left_out),
+    }))
 }

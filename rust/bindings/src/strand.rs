@@ -1,6 +1,6 @@
 //! Strand models and oriented reads.
 
-use crate::errors::Outcome;
+use crate::errors::{Outcome, choice};
 use crate::kmers::{Sums, sums};
 use crate::pool::Workers;
 use crate::records::Records;
@@ -10,7 +10,7 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use seqgrain_core::strand;
-use seqgrain_io::write;
+use seqgrain_io::write::{Column, Dialect};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("CODON_SHAPE", (strand::WORDS, strand::STATES, strand::COMPONENTS))?;
@@ -21,8 +21,14 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(families, module)?)?;
     module.add_function(wrap_pyfunction!(windows, module)?)?;
     module.add_function(wrap_pyfunction!(miscopies, module)?)?;
-    module.add_function(wrap_pyfunction!(format_oriented, module)?)?;
     module.add_function(wrap_pyfunction!(format_calls, module)?)
+}
+
+fn reads<'a>(texts: &'a Texts) -> Outcome<Vec<&'a [u8]>> {
+    let reads = texts.slices()?;
+    strand::check_lengths(&reads)
+        .map_err(|error| error.located(|at| texts.describe("the reads", at)))?;
+    Ok(reads)
 }
 
 #[pyclass(frozen, module = "seqgrain._native")]
@@ -36,7 +42,7 @@ impl CodonModel {
     }
 
     fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Sums<'py>> {
-        let texts = texts.slices()?;
+        let texts = reads(&texts)?;
         Ok(sums(py, &workers.run(py, |monitor| self.0.score(&texts, monitor))?))
     }
 }
@@ -72,7 +78,7 @@ fn pool_log_odds<'py>(
     log_odds: PyReadonlyArray1<f64>,
     workers: Workers,
 ) -> Outcome<Floats<'py>> {
-    let (texts, log_odds) = (texts.slices()?, log_odds.as_array().to_vec());
+    let (texts, log_odds) = (reads(&texts)?, log_odds.as_array().to_vec());
     Ok(workers.run(py, |monitor| strand::pool(&texts, &log_odds, monitor))?.into_pyarray(py))
 }
 
@@ -100,28 +106,22 @@ fn miscopies(py: Python, texts: Texts, rate: f64, seed: u64) -> Outcome<Records>
         .run(py, |monitor| strand::miscopies(&texts, rate, seed, monitor).map(Records::from))
 }
 
-/// The decided reads, the undecided ones, or both.
+/// A line for each read: its name, its strand, the `numbers`, and the one of `reasons` that its
+/// entry in `reason_indices` picks.
 #[pyfunction]
-fn format_oriented(
-    py: Python,
-    records: &Records,
-    strands: PyReadonlyArray1<i8>,
-    decided: bool,
-    undecided: bool,
-) -> PyResult<Vec<u8>> {
-    let (strands, wanted) =
-        (strands.as_slice()?, |strand| if strand == 0 { undecided } else { decided });
-    Ok(py.detach(|| write::oriented(&records.0, strands, wanted)))
-}
-
-#[pyfunction]
+#[pyo3(signature = (dialect, *, names, strands, numbers, reason_indices, reasons))]
 fn format_calls(
-    records: &Records,
+    dialect: &str,
+    names: &Records,
     strands: PyReadonlyArray1<i8>,
     numbers: Vec<PyReadonlyArray1<f64>>,
-    which: PyReadonlyArray1<u8>,
-    notes: Vec<String>,
+    reason_indices: PyReadonlyArray1<u8>,
+    reasons: Vec<String>,
 ) -> PyResult<Vec<u8>> {
-    let numbers = numbers.iter().map(|column| column.as_slice()).collect::<Result<Vec<_>, _>>()?;
-    Ok(write::calls(&records.0, strands.as_slice()?, &numbers, (which.as_slice()?, &notes)))
+    let mut columns = vec![Column::Names(&names.0), Column::Integers(strands.as_slice()?)];
+    for column in &numbers {
+        columns.push(Column::Decimals(column.as_slice()?));
+    }
+    columns.push(Column::Labels { indices: reason_indices.as_slice()?, labels: &reasons });
+    Ok(choice::<Dialect>(dialect)?.lines(&columns, names.0.len()))
 }

@@ -119,13 +119,63 @@ const COMPLEMENT: [u8; 256] = {
 
 /// Reverse-complements IUPAC text in place. Case is kept, and RNA stays RNA.
 pub fn reverse_complement(text: &mut [u8]) {
-    let has = |letter: u8| text.iter().fold(false, |seen, byte| seen | (byte & 0xdf == letter));
-    let rna = has(b'U') && !has(b'T');
-    text.reverse();
-    text.iter_mut().for_each(|letter| *letter = COMPLEMENT[usize::from(*letter)]);
-    if rna {
+    let found = dispatch!(simd::level(), simd => match text.len() {
+        64.. => turn_vectors::<_, fearless_simd::u8x32<_>>(simd, text),
+        _ => turn_bytes(text),
+    });
+    // Every U has become A, as has every T. The text is RNA only if it had no T.
+    if found == (Pyrimidines { thymine: false, uracil: true }) {
         text.iter_mut().for_each(|letter| *letter += u8::from(*letter & 0xdf == b'T'));
     }
+}
+
+/// Which of T and U a text had.
+#[derive(PartialEq)]
+struct Pyrimidines {
+    thymine: bool,
+    uracil: bool,
+}
+
+#[inline(always)]
+fn turn_bytes(text: &mut [u8]) -> Pyrimidines {
+    let has = |letter: u8| text.iter().fold(false, |seen, byte| seen | (byte & 0xdf == letter));
+    let found = Pyrimidines { thymine: has(b'T'), uracil: has(b'U') };
+    text.reverse();
+    text.iter_mut().for_each(|letter| *letter = COMPLEMENT[usize::from(*letter)]);
+    found
+}
+
+/// Swaps vectors from the two ends inwards. The last two may overlap, so they are read first.
+#[inline(always)]
+fn turn_vectors<S: Simd, V>(simd: S, text: &mut [u8]) -> Pyrimidines
+where
+    V: SimdInt<S, Element = u8, Block = u8x16<S>, ByteVector = V>,
+{
+    let low = V::block_splat(u8x16::from_slice(simd, &COMPLEMENT[64..80]));
+    let high = V::block_splat(u8x16::from_slice(simd, &COMPLEMENT[80..96]));
+    let mut found = Pyrimidines { thymine: false, uracil: false };
+    let mut turned = |part: &[u8]| {
+        let bytes = V::from_slice(simd, part);
+        let (upper, index) = (bytes & 0xdf, bytes & 15);
+        found.thymine |= upper.simd_eq(b'T').any_true();
+        found.uracil |= upper.simd_eq(b'U').any_true();
+        let other = upper
+            .simd_lt(80)
+            .select(low.swizzle_dyn_within_blocks(index), high.swizzle_dyn_within_blocks(index));
+        (upper - b'A').simd_lt(26).select(other | (bytes & 0x20), bytes).reverse()
+    };
+    let (length, half) = (text.len(), text.len().div_ceil(2));
+    let (inner, outer) = (half - V::LEN, length - half);
+    let middle = [turned(&text[outer..][..V::LEN]), turned(&text[inner..][..V::LEN])];
+    for start in (0..inner).step_by(V::LEN) {
+        let end = length - start - V::LEN;
+        let (front, back) = (turned(&text[end..][..V::LEN]), turned(&text[start..][..V::LEN]));
+        front.store_slice(&mut text[start..][..V::LEN]);
+        back.store_slice(&mut text[end..][..V::LEN]);
+    }
+    middle[0].store_slice(&mut text[inner..][..V::LEN]);
+    middle[1].store_slice(&mut text[outer..][..V::LEN]);
+    found
 }
 
 #[cfg(test)]
@@ -144,6 +194,17 @@ mod tests {
                 assert!(text.iter().map(|&letter| alphabet.code(letter)).eq(codes.clone()));
                 assert_eq!(Some(&highest), codes.iter().max());
             }
+        }
+    }
+
+    #[test]
+    fn vectors_turn_every_length_as_bytes_do() {
+        for length in 0..300 {
+            let text: Vec<u8> = (0..length).map(|at| (at * 37 + length) as u8).collect();
+            let (mut found, mut expected) = (text.clone(), text);
+            let turned = turn_bytes(&mut expected);
+            reverse_complement(&mut found);
+            assert!(found == expected || (turned.uracil && !turned.thymine), "{length}");
         }
     }
 

@@ -12,6 +12,9 @@ const PIECE: usize = 1 << 18;
 /// Adds k-mers to a table of 4^k counts that the caller owns.
 pub struct Counter {
     k: usize,
+    /// All the windows added, those with an unknown letter included.
+    pub windows: usize,
+    pub counted: usize,
     /// For a large k, the low byte of each count. These fit the cache where the counts would not,
     /// and only a carry touches the table.
     low_bytes: Vec<u8>,
@@ -27,11 +30,17 @@ fn each(words: &[u32], mut visit: impl FnMut(usize)) {
 
 impl Counter {
     pub fn new(k: usize) -> Self {
-        Self { k, low_bytes: vec![0; usize::from(k > MAX_PRIVATE_K) << (2 * k)] }
+        Self {
+            k,
+            windows: 0,
+            counted: 0,
+            low_bytes: vec![0; usize::from(k > MAX_PRIVATE_K) << (2 * k)],
+        }
     }
 
     pub fn add(&mut self, texts: &[&[u8]], counts: &mut [u64], monitor: &Monitor) -> Result<()> {
         let (k, threads) = (self.k, rayon::current_num_threads());
+        self.windows += texts.iter().map(|text| (text.len() + 1).saturating_sub(k)).sum::<usize>();
         let pieces: Vec<&[u8]> = (texts.iter())
             .flat_map(|text| {
                 (0..text.len())
@@ -43,14 +52,15 @@ impl Counter {
             // Cache misses are most of the cost, so every thread reads all and keeps its share.
             let share = counts.len().div_ceil(threads);
             let shares = self.low_bytes.par_chunks_mut(share).zip(counts.par_chunks_mut(share));
-            return shares
-                .enumerate()
-                .try_for_each(|(at, own)| add_share(&pieces, k, at * share, own, monitor));
+            let added =
+                shares.enumerate().map(|(at, own)| add_share(&pieces, k, at * share, own, monitor));
+            self.counted += added.sum::<Result<usize>>()?;
+            return Ok(());
         }
         // Pieces are short enough that this many cannot wrap a 32-bit count.
         let per_table = pieces.len().div_ceil(threads).clamp(1, u32::MAX as usize / PIECE);
         let total = std::sync::Mutex::new(counts);
-        pieces.par_chunks(per_table).try_for_each(|pieces| {
+        let added = pieces.par_chunks(per_table).map(|pieces| {
             let (mut words, mut table) = (Words::new(k), vec![0u32; 1 << (2 * MAX_PRIVATE_K)]);
             for piece in pieces {
                 words.scan(piece, |_, words| {
@@ -60,9 +70,11 @@ impl Counter {
                 monitor.check()?;
             }
             let mut total = total.lock().expect("no thread panics with the lock");
-            total.iter_mut().zip(table).for_each(|(sum, count)| *sum += u64::from(count));
-            Ok(())
-        })
+            total.iter_mut().zip(&table).for_each(|(sum, &count)| *sum += u64::from(count));
+            Ok(table[..total.len()].iter().map(|&count| count as usize).sum::<usize>())
+        });
+        self.counted += added.sum::<Result<usize>>()?;
+        Ok(())
     }
 
     /// Completes the table, once all the texts are in.
@@ -84,7 +96,8 @@ fn add_share(
     first: usize,
     (low_bytes, counts): (&mut [u8], &mut [u64]),
     monitor: &Monitor,
-) -> Result<()> {
+) -> Result<usize> {
+    let mut added = 0;
     let (mut words, mut kept, size) = (Words::new(k), Vec::new(), counts.len());
     for piece in pieces {
         words.scan(piece, |_, all| {
@@ -98,6 +111,7 @@ fn add_share(
                 });
                 words = &kept[..count];
             }
+            added += words.len();
             let (low_bytes, counts) = (&mut low_bytes[..], &mut counts[..]);
             each(words, |word| {
                 low_bytes[word] = low_bytes[word].wrapping_add(1);
@@ -108,7 +122,7 @@ fn add_share(
         });
         monitor.check()?;
     }
-    Ok(())
+    Ok(added)
 }
 
 /// Moves each k-mer's count to the lesser of itself and its reverse complement.

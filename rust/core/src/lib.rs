@@ -16,7 +16,7 @@ pub mod study;
 pub mod substitutions;
 mod words;
 
-pub use alignments::{Alignments, GAP};
+pub use alignments::{Alignments, GAP, Intron, Locus, MISSING, letters_of};
 pub use error::{Error, Result};
 pub use monitor::Monitor;
 pub use ragged::Ragged;

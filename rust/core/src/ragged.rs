@@ -1,6 +1,8 @@
 //! Many byte strings in one buffer.
 
-#[derive(Clone, Debug, Default, PartialEq)]
+use borsh::{BorshDeserialize, BorshSerialize};
+
+#[derive(Clone, Debug, Default, PartialEq, BorshDeserialize, BorshSerialize)]
 pub struct Ragged {
     /// The closed items, then the item being built.
     pub bytes: Vec<u8>,
@@ -26,6 +28,18 @@ impl Ragged {
         &self.bytes[self.start(index)..self.ends[index]]
     }
 
+    #[inline]
+    pub fn get_mut(&mut self, index: usize) -> &mut [u8] {
+        let start = self.start(index);
+        &mut self.bytes[start..self.ends[index]]
+    }
+
+    /// Keeps the first `count` items.
+    pub fn truncate(&mut self, count: usize) {
+        self.bytes.truncate(self.start(count.min(self.len())));
+        self.ends.truncate(count);
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         (0..self.len()).map(|index| self.get(index))
     }
@@ -49,6 +63,16 @@ impl Ragged {
     pub fn append(&mut self, other: &Self) {
         self.ends.extend(other.ends.iter().map(|end| end + self.bytes.len()));
         self.bytes.extend_from_slice(&other.bytes);
+    }
+
+    /// Joins two optional columns. If either has items, the result has `before` of this one's and
+    /// `total` in all, with empty ones where they were lacking.
+    pub fn append_padded(&mut self, other: &Self, before: usize, total: usize) {
+        if !(self.is_empty() && other.is_empty()) {
+            self.ends.resize(before, 0);
+            self.append(other);
+            self.ends.resize(total, self.bytes.len());
+        }
     }
 }
 

@@ -1,18 +1,20 @@
 //! The one opener: any compression and text encoding in, trimmed lines out.
 
-use liblzma::read::XzDecoder;
+use crate::compression::{Stream, decompressed};
+use crate::read_ahead::ReadAhead;
 use seqgrain_core::{Error, Result};
 use std::fmt::Display;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
+use std::time::Duration;
 
 const BUFFER: usize = 1 << 17;
 const MAX_LINE: usize = 1 << 30;
 
 pub struct Input {
     pub name: String,
-    source: Box<dyn Read + Send>,
+    source: Stream,
     buffer: Vec<u8>,
     unread: Range<usize>,
     line: Range<usize>,
@@ -24,40 +26,51 @@ fn unreadable(name: &str, error: impl Display) -> Error {
     Error::Input(format!("{name}: cannot be read to its end; is it cut off or damaged? ({error})"))
 }
 
-fn decompressed(
-    raw: Box<dyn Read + Send>,
-) -> std::result::Result<Box<dyn Read + Send>, niffler::Error> {
-    Ok(match niffler::send::sniff(raw)? {
-        // niffler's own decoder would stop, silently, after the first of several xz streams.
-        (raw, niffler::send::compression::Format::Lzma) => {
-            Box::new(XzDecoder::new_multi_decoder(raw))
+/// Waits for a pipe that has nothing yet, even if another program has made it non-blocking.
+struct Patient(Stream);
+
+impl Read for Patient {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.0.read(into) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    std::thread::sleep(Duration::from_millis(1))
+                }
+                result => return result,
+            }
         }
-        (raw, _) => niffler::send::get_reader(raw)?.0,
-    })
+    }
+}
+
+/// The start of some text, for a message.
+pub(crate) fn excerpt(text: &[u8]) -> String {
+    let start = &text[..text.len().min(40)];
+    match start.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
+        true => "binary data".into(),
+        false => format!("{:?}", String::from_utf8_lossy(start)),
+    }
 }
 
 impl Input {
-    /// Opens a path, or standard input for `-`.
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Opens a path, or standard input for `-`. With `read_ahead`, a second thread decompresses.
+    pub fn open(path: &Path, read_ahead: bool) -> Result<Self> {
         if path == Path::new("-") {
-            return Self::new("standard input".into(), Box::new(io::stdin()));
+            return Self::new("standard input".into(), Box::new(io::stdin()), read_ahead);
         }
         let name = path.display().to_string();
         match std::fs::File::open(path) {
             Ok(_) if path.is_dir() => Err(Error::Input(format!("{name}: is a folder, not a file"))),
-            Ok(file) => Self::new(name, Box::new(file)),
+            Ok(file) => Self::new(name, Box::new(file), read_ahead),
             Err(error) => Err(Error::Input(format!("{name}: {error}"))),
         }
     }
 
-    pub fn new(name: String, mut raw: Box<dyn Read + Send>) -> Result<Self> {
-        // niffler refuses input shorter than the five bytes that it looks at.
-        let mut head = Vec::new();
-        raw.by_ref().take(5).read_to_end(&mut head).map_err(|error| unreadable(&name, error))?;
-        let short = head.len() < 5;
-        let mut bytes: Box<dyn Read + Send> = Box::new(io::Cursor::new(head).chain(raw));
-        if !short {
-            bytes = decompressed(bytes).map_err(|error| unreadable(&name, error))?;
+    pub fn new(name: String, raw: Stream, read_ahead: bool) -> Result<Self> {
+        let failed = |error| unreadable(&name, error);
+        let (mut bytes, compressed) = decompressed(Box::new(Patient(raw))).map_err(failed)?;
+        if compressed && read_ahead {
+            bytes = Box::new(ReadAhead::new(bytes).map_err(failed)?);
         }
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
         let source = Box::new(decoder.utf8_passthru(true).strip_bom(true).build(bytes));
@@ -77,6 +90,11 @@ impl Input {
         Error::Input(format!("{}, line {}: {message}", self.name, self.line_number))
     }
 
+    /// An error in the file as a whole.
+    pub fn file_error(&self, message: impl Display) -> Error {
+        Error::Input(format!("{}: {message}", self.name))
+    }
+
     /// Reads more, keeping what is unread. False at the end.
     fn refill(&mut self) -> Result<bool> {
         if self.unread.start > 0 {
@@ -89,16 +107,10 @@ impl Input {
             }
             self.buffer.resize(2 * self.buffer.len(), 0);
         }
-        loop {
-            match self.source.read(&mut self.buffer[self.unread.end..]) {
-                Ok(count) => {
-                    self.unread.end += count;
-                    return Ok(count > 0);
-                }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(unreadable(&self.name, error)),
-            }
-        }
+        let count = self.source.read(&mut self.buffer[self.unread.end..]);
+        let count = count.map_err(|error| unreadable(&self.name, error))?;
+        self.unread.end += count;
+        Ok(count > 0)
     }
 
     /// The unread bytes: at least `wanted`, unless the input ends first.
@@ -173,25 +185,17 @@ impl Input {
 
     /// The start of the current line, for a message.
     pub fn excerpt(&self) -> String {
-        format!("{:?}", String::from_utf8_lossy(&self.line()[..self.line.len().min(40)]))
+        excerpt(self.line())
     }
 
-    /// All that is left, for formats that are parsed whole.
-    pub fn text(&mut self, limit: usize) -> Result<String> {
+    /// All that is left, for files that are parsed whole.
+    pub fn rest(&mut self, limit: usize) -> Result<&[u8]> {
         if self.peek(limit + 1)?.len() > limit {
-            let (name, size) = (&self.name, limit >> 20);
-            return Err(Error::Input(format!(
-                "{name}: beyond the limit of {size} MiB for this kind of file"
-            )));
+            let size = limit >> 20;
+            return Err(
+                self.file_error(format!("beyond the limit of {size} MiB for this kind of file"))
+            );
         }
-        Ok(String::from_utf8_lossy(self.peek(0)?).into_owned())
-    }
-}
-
-impl Read for Input {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let count = self.peek(1).map_err(io::Error::other)?.read(into)?;
-        self.skip(count);
-        Ok(count)
+        self.peek(0)
     }
 }

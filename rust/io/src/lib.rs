@@ -1,23 +1,21 @@
-//! The file formats of seqgrain. Every reader takes its bytes from `Input`.
+//! The file formats of seqgrain.
+//!
+//! Every reader takes its bytes from [`Input`], learns its format from [`Format`], and counts what
+//! it passes over in [`LeftOut`]. The writers turn batches into bytes; the caller owns the files.
 
-mod aligned;
-mod axt;
-mod edits;
-mod fastx;
+pub mod compression;
+mod foreign;
 mod format;
 mod input;
-mod maf;
-mod options;
-mod paf;
+mod left_out;
+pub mod read;
+mod read_ahead;
 mod records;
-mod sam;
+mod sam_names;
+pub mod symbols;
 pub mod write;
 
-#[cfg(test)]
-mod tests;
-
-pub use aligned::AlignmentReader;
-pub use fastx::SequenceReader;
+pub use format::Format;
 pub use input::Input;
-pub use options::Options;
-pub use records::Records;
+pub use left_out::{LeftOut, Reason};
+pub use records::{Origin, Records};

@@ -1,21 +1,73 @@
 //! Sequences with their headers and qualities.
 
-use seqgrain_core::Ragged;
+use borsh::{BorshDeserialize, BorshSerialize};
+use seqgrain_core::alphabet::reverse_complement;
+use seqgrain_core::{Alignments, Error, Ragged, Result, letters_of};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Where a run of consecutive records came from.
+#[derive(Clone, Debug, Default, PartialEq, BorshDeserialize, BorshSerialize)]
+pub struct Origin {
+    pub file: String,
+    /// How many records of the file came before the run.
+    pub skipped: usize,
+    /// The index of the run's first record.
+    pub start: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, BorshDeserialize, BorshSerialize)]
 pub struct Records {
     /// As in the file, in either case.
     pub letters: Ragged,
     /// One a record, or none at all.
     pub headers: Ragged,
-    /// One a record, or none at all.
+    /// One a record, or none at all. A record without qualities has an empty one.
     pub qualities: Ragged,
-    /// The file, and how many records came before these.
-    pub source: String,
-    pub first: usize,
+    pub origins: Vec<Origin>,
 }
 
 impl Records {
+    /// From texts in memory, with a header for each or for none.
+    pub fn from_texts(texts: &[&[u8]], headers: &[String]) -> Result<Self> {
+        let has_break = |text: &[u8]| memchr::memchr2(b'\n', b'\r', text).is_some();
+        let in_header = || headers.iter().position(|header| has_break(header.as_bytes()));
+        if let Some(index) = texts.iter().position(|text| has_break(text)).or_else(in_header) {
+            let message = "has a line break in its name or its letters".into();
+            return Err(Error::Record { index, message });
+        }
+        let (letters, headers) = (texts.iter().collect(), headers.iter().collect());
+        Ok(Self { letters, headers, ..Self::default() })
+    }
+
+    /// The letters of the row at one `place` in each block, or of all rows.
+    pub fn from_rows(blocks: &Alignments, place: Option<usize>) -> Self {
+        let (mut records, taken) = (Self::default(), place.map_or(usize::MAX, |_| 1));
+        let rows = |block| blocks.block(block).skip(place.unwrap_or(0)).take(taken);
+        for row in (0..blocks.len()).flat_map(rows) {
+            records.letters.bytes.extend(letters_of(blocks.rows.get(row)));
+            records.letters.close();
+            if !blocks.names.is_empty() {
+                records.headers.push(blocks.names.get(row));
+            }
+        }
+        records
+    }
+
+    pub fn join(parts: &[&Self]) -> Self {
+        let mut all = Self::default();
+        all.letters.bytes.reserve(parts.iter().map(|part| part.letters.bytes.len()).sum());
+        all.qualities.bytes.reserve(parts.iter().map(|part| part.qualities.bytes.len()).sum());
+        parts.iter().for_each(|part| all.append(part));
+        all
+    }
+
+    pub fn len(&self) -> usize {
+        self.letters.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.letters.is_empty()
+    }
+
     /// The header's first word.
     pub fn name(&self, index: usize) -> &[u8] {
         match index < self.headers.len() {
@@ -24,23 +76,76 @@ impl Records {
         }
     }
 
+    /// Empty if the record has none.
+    pub fn qualities_of(&self, index: usize) -> &[u8] {
+        if self.qualities.is_empty() { &[] } else { self.qualities.get(index) }
+    }
+
+    fn origin(&self, index: usize) -> Option<&Origin> {
+        self.origins[..self.origins.partition_point(|origin| origin.start <= index)].last()
+    }
+
     /// Where a record came from, for a message.
     pub fn describe(&self, index: usize) -> String {
-        let (number, name) = (self.first + index + 1, String::from_utf8_lossy(self.name(index)));
-        let file =
-            if self.source.is_empty() { String::new() } else { format!("{}, ", self.source) };
-        let name = if name.is_empty() { String::new() } else { format!(" ({name:?})") };
-        format!("{file}record {number}{name}")
+        let place = match self.origin(index) {
+            Some(Origin { file, skipped, start }) => {
+                format!("{file}, record {}", skipped + index - start + 1)
+            }
+            None => format!("record {}", index + 1),
+        };
+        match self.name(index) {
+            [] => place,
+            name => format!("{place} ({:?})", String::from_utf8_lossy(name)),
+        }
     }
 
     pub fn append(&mut self, other: &Self) {
+        let (before, after) = (self.len(), self.len() + other.len());
+        let moved = |origin: &Origin| Origin { start: origin.start + before, ..origin.clone() };
+        self.origins.extend(other.origins.iter().map(moved));
         self.letters.append(&other.letters);
-        self.headers.append(&other.headers);
-        self.qualities.append(&other.qualities);
+        self.headers.append_padded(&other.headers, before, after);
+        self.qualities.append_padded(&other.qualities, before, after);
+    }
+
+    /// Reverse-complements a record, and reverses its qualities.
+    pub fn turn(&mut self, index: usize) {
+        reverse_complement(self.letters.get_mut(index));
+        if !self.qualities.is_empty() {
+            self.qualities.get_mut(index).reverse();
+        }
+    }
+
+    /// The records at these indices, which still know where they came from.
+    pub fn select(&self, indices: impl Iterator<Item = usize> + Clone) -> Self {
+        let pick = |all: &Ragged| {
+            let items = indices.clone().filter(|_| !all.is_empty()).map(|index| all.get(index));
+            let mut picked = Ragged::default();
+            picked.bytes.reserve(items.clone().map(<[u8]>::len).sum());
+            items.for_each(|item| picked.push(item));
+            picked
+        };
+        let (mut origins, mut follower) = (Vec::new(), None);
+        for (start, index) in indices.clone().enumerate() {
+            if let Some(origin) = self.origin(index)
+                && (follower != Some(index) || origin.start == index)
+            {
+                let skipped = origin.skipped + index - origin.start;
+                origins.push(Origin { file: origin.file.clone(), skipped, start });
+            }
+            follower = Some(index + 1);
+        }
+        let [letters, headers, qualities] =
+            [&self.letters, &self.headers, &self.qualities].map(pick);
+        Self { letters, headers, qualities, origins }
     }
 }
 
 #[inline]
 pub(crate) fn first_word(header: &[u8]) -> &[u8] {
     header.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default()
+}
+
+pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }

@@ -1,6 +1,7 @@
 //! What the kernels are asked, and what they answer.
 
 use super::band::Band;
+use borsh::{BorshDeserialize, BorshSerialize};
 use std::ops::Range;
 
 /// Which ends of the two sequences may stay unaligned at no cost.
@@ -24,7 +25,7 @@ impl Mode {
 }
 
 /// One alignment. Without traceback only `score` and `optimal` are set.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, BorshDeserialize, BorshSerialize)]
 pub struct Hit {
     pub score: f64,
     pub optimal: bool,

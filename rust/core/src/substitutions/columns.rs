@@ -3,7 +3,7 @@
 use super::tally::Extra;
 use crate::simd::{self, masks};
 use crate::words::hash;
-use crate::{GAP, Monitor};
+use crate::{GAP, MISSING, Monitor};
 use fearless_simd::dispatch;
 
 /// In a multiple alignment each row's gaps are counted against at most this many other rows.
@@ -49,14 +49,19 @@ pub(super) fn count_gaps(rows: &[&[u8]], extras: &mut [f64], monitor: &Monitor) 
 
 /// End gaps are missing sequence, not mutations, and are left out.
 fn count_pair_gaps(first: &[u8], second: &[u8], weight: f64, extras: &mut [f64]) {
-    let paired = |(a, b): (&u8, &u8)| *a != GAP && *b != GAP;
+    let is_aligned =
+        |symbol: u8| symbol != GAP && symbol != MISSING && !symbol.is_ascii_lowercase();
+    let paired = |(a, b): (&u8, &u8)| is_aligned(*a) && is_aligned(*b);
     let Some(start) = first.iter().zip(second).position(paired) else { return };
     let end = first.iter().zip(second).rposition(paired).unwrap_or(start) + 1;
     let (first, second) = (&first[start..end], &second[start..end]);
     let (mut opened, mut letters, mut empty) = ([0u64; 2], [0u64; 2], 0);
     let mut open = [false; 2];
     dispatch!(simd::level(), simd => for start in (0..first.len()).step_by(64) {
-        let ([a], [b]) = (masks(simd, first, start, [GAP]), masks(simd, second, start, [GAP]));
+        let [a, first_missing] = masks(simd, first, start, [GAP, MISSING]);
+        let [b, second_missing] = masks(simd, second, start, [GAP, MISSING]);
+        // A column with missing data is passed over, like one in which both rows have a gap.
+        let (a, b) = (a | first_missing | second_missing, b | first_missing | second_missing);
         let both = a & b;
         for (kind, gap) in [a & !b, b & !a].into_iter().enumerate() {
             // Adding carries each gap across any columns that neither row has, to where it

@@ -3,11 +3,24 @@
 use super::columns::{count_gaps, count_nucleotides};
 use super::tally::{BINS, Extra, FEWEST_UNITS, STRETCH, Tally};
 use crate::alphabet::{Alphabet, UNKNOWN, describe_letter};
-use crate::{Alignments, Error, GAP, Monitor, Result};
+use crate::{Alignments, Error, GAP, MISSING, Monitor, Result};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// Codes are the letters, then one each for ambiguity, a gap and anything else.
+/// The codes after those of the letters. A column that is not a pair of letters is filed under the
+/// later of its two codes.
+#[derive(Clone, Copy)]
+enum Other {
+    Ambiguous,
+    Unaligned,
+    Gap,
+    Missing,
+    Foreign,
+}
+
+const OTHERS: [Other; 5] =
+    [Other::Ambiguous, Other::Unaligned, Other::Gap, Other::Missing, Other::Foreign];
+
 pub struct Counter {
     letters: usize,
     codes: [u8; 256],
@@ -17,9 +30,12 @@ pub struct Counter {
 impl Counter {
     /// `alphabet` codes the letters from 0, and all ambiguity as `letters`.
     pub fn new(alphabet: &Alphabet, letters: usize) -> Self {
+        let other = |kind: Other| letters as u8 + kind as u8;
         let codes = std::array::from_fn(|byte| match alphabet.code(byte as u8) {
-            _ if byte as u8 == GAP => letters as u8 + 1,
-            UNKNOWN => letters as u8 + 2,
+            _ if byte as u8 == GAP => other(Other::Gap),
+            _ if byte as u8 == MISSING => other(Other::Missing),
+            UNKNOWN => other(Other::Foreign),
+            _ if (byte as u8).is_ascii_lowercase() => other(Other::Unaligned),
             code => code,
         });
         let nucleotides =
@@ -39,9 +55,19 @@ impl Counter {
         let stretch = |index: usize| {
             let block = starts.partition_point(|&start| start <= index) - 1;
             let start = (index - starts[block]) * STRETCH;
-            [(block, start..blocks.width(block).min(start + STRETCH))]
+            let (width, end) = (blocks.width(block), blocks.width(block).min(start + STRETCH));
+            [(
+                block,
+                if self.turns(blocks, block) { width - end..width - start } else { start..end },
+            )]
         };
         Ok([by_block, self.tally(blocks, starts[few], stretch, false, monitor)?])
+    }
+
+    /// Whether a pair is counted as its reverse complement, which is its query's own strand.
+    #[inline]
+    fn turns(&self, blocks: &Alignments, block: usize) -> bool {
+        self.nucleotides && blocks.has_reversed_query(block)
     }
 
     /// The counts by group of blocks. Stretches then play no part, so their tally is empty.
@@ -66,7 +92,7 @@ impl Counter {
         monitor: &Monitor,
     ) -> Result<Tally> {
         // Neighbouring bins go to one thread, which then reads neighbouring blocks.
-        let (mut tally, size) = (Tally::new(self.letters, units), self.letters + 3);
+        let (mut tally, size) = (Tally::new(self.letters, units), self.letters + OTHERS.len());
         let (width, run) = (tally.width, units.div_ceil(64).clamp(1, 128));
         let faults = tally.bins.par_chunks_mut(run * width).enumerate().map(|(chunk, bins)| {
             let (mut pairs, mut rows) = (vec![0; size * size], Vec::new());
@@ -78,11 +104,19 @@ impl Counter {
                         rows.extend(
                             blocks.block(block).map(|row| &blocks.rows.get(row)[columns.clone()]),
                         );
+                        // Reversing a table of ACGT complements both of its letters.
+                        let turns = self.turns(blocks, block);
+                        if turns {
+                            bin[..16].reverse();
+                        }
                         let known = match rows[..] {
                             [] | [_] => true,
                             [first, second] => self.count_pair(first, second, &mut pairs, bin),
                             _ => self.count_multiple(&rows, bin, monitor),
                         };
+                        if turns {
+                            bin[..16].reverse();
+                        }
                         if !known {
                             return Some(block);
                         }
@@ -112,7 +146,7 @@ impl Counter {
             bin[16 + Extra::GapColumns as usize] += f64::from(gapped);
             return true;
         }
-        let size = self.letters + 3;
+        let size = self.letters + OTHERS.len();
         for (&a, &b) in first.iter().zip(second) {
             pairs[self.code(a) * size + self.code(b)] += 1;
         }
@@ -128,7 +162,7 @@ impl Counter {
     /// All pairs of each column, from its tally of letters, weighted so that a column counts as
     /// much as its rows could in separate pairs.
     fn count_multiple(&self, rows: &[&[u8]], bin: &mut [f64], monitor: &Monitor) -> bool {
-        let (size, weight) = (self.letters + 3, 0.5 / (rows.len() - 1) as f64);
+        let (size, weight) = (self.letters + OTHERS.len(), 0.5 / (rows.len() - 1) as f64);
         let (mut sums, mut tallies) = (vec![0u64; size * size], Vec::new());
         for start in (0..rows[0].len()).step_by(256).take_while(|_| monitor.check().is_ok()) {
             tallies.clear();
@@ -153,16 +187,21 @@ impl Counter {
     /// Files a count under its pair or its reason for being skipped. False for a foreign letter.
     #[inline(always)]
     fn add(&self, bin: &mut [f64], a: usize, b: usize, count: f64) -> bool {
-        let (letters, gap) = (self.letters, self.letters + 1);
-        match a.max(b) {
-            code if code < letters => bin[a * letters + b] += count,
-            code if code == letters => {
-                bin[letters * letters + Extra::AmbiguousColumns as usize] += count
-            }
-            code if code > gap => return count == 0.0,
-            _ if a != b => bin[letters * letters + Extra::GapColumns as usize] += count,
-            _ => {}
-        }
+        let letters = self.letters;
+        let Some(other) = a.max(b).checked_sub(letters) else {
+            bin[a * letters + b] += count;
+            return true;
+        };
+        let extra = match OTHERS[other] {
+            Other::Foreign => return count == 0.0,
+            // Neither row has a letter here, so nothing is left out.
+            _ if a.min(b) >= letters + Other::Gap as usize => return true,
+            Other::Ambiguous => Extra::AmbiguousColumns,
+            Other::Unaligned => Extra::UnalignedColumns,
+            Other::Gap => Extra::GapColumns,
+            Other::Missing => Extra::MissingColumns,
+        };
+        bin[letters * letters + extra as usize] += count;
         true
     }
 
@@ -170,7 +209,9 @@ impl Counter {
         let rows = blocks.block(block);
         let message = rows.clone().find_map(|row| {
             let text = blocks.rows.get(row);
-            let at = text.iter().position(|&letter| self.code(letter) == self.letters + 2)?;
+            let at = text
+                .iter()
+                .position(|&letter| self.code(letter) == self.letters + Other::Foreign as usize)?;
             let (letter, row) = (describe_letter(text, at), blocks.describe_row(rows.start, row));
             Some(format!("{letter} of {row} is not in the alphabet"))
         });

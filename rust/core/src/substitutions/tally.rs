@@ -18,10 +18,13 @@ pub enum Extra {
     Openings,
     GapColumns,
     AmbiguousColumns,
+    /// Columns in which a letter is not aligned, as in a profile's inserts.
+    UnalignedColumns,
+    MissingColumns,
 }
 
 impl Extra {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 9;
 }
 
 #[derive(Clone, Debug, PartialEq)]

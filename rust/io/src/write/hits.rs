@@ -1,22 +1,14 @@
-//! The aligner's results as a table, PAF, SAM or aligned FASTA.
+//! The aligner's results as a table, as PAF, or as gapped rows.
 
-use super::blocks::put_fasta_row;
-use super::{put, put_cell};
+use super::{Dialect, put};
 use crate::Records;
 use rayon::prelude::*;
 use seqgrain_core::align::Hit;
 use seqgrain_core::align::cigar::{self, Op};
+use seqgrain_core::{Alignments, Locus};
+use std::ops::Range;
 
-#[derive(Clone, Copy)]
-pub enum HitFormat {
-    Table,
-    /// The first four columns of the table.
-    Scores,
-    Paf,
-    Sam,
-    Fasta,
-}
-
+/// The first four need no traceback.
 pub const TABLE_HEADER: [&str; 10] = [
     "target",
     "query",
@@ -30,141 +22,208 @@ pub const TABLE_HEADER: [&str; 10] = [
     "cigar",
 ];
 
-/// A single target, or a single query, is that of every pair.
-pub fn hits(all: &[Hit], sides: [&Records; 2], format: HitFormat) -> Vec<u8> {
-    let chunks = all.par_chunks(1024).enumerate().map(|(chunk, hits)| {
-        let mut text = Vec::new();
-        for (hit, pair) in hits.iter().zip(chunk * 1024..) {
-            put_hit(&mut text, hit, sides.map(|side| (side, pair % side.letters.len())), format);
-        }
-        text
-    });
-    chunks.collect::<Vec<_>>().concat()
+/// Hits with their sequences. A single target, or a single query, is that of every pair.
+#[derive(Clone, Copy)]
+pub struct PairedHits<'a> {
+    pub hits: &'a [Hit],
+    pub targets: &'a Records,
+    pub queries: &'a Records,
 }
 
-/// The long form of minimap2's tag, which spells out both rows.
-fn put_cs(text: &mut Vec<u8>, cigar: &str, aligned: [&[u8]; 2]) {
-    let ([target, query], mut start) = (cigar::rows(cigar, aligned), 0);
-    for (length, op) in cigar::runs(cigar) {
-        let [target, query] = [&target, &query].map(|row| row[start..start + length].iter());
-        let lower = u8::to_ascii_lowercase;
-        match op {
-            Op::Match => text.extend(b"=".iter().chain(target)),
-            Op::Mismatch => {
-                text.extend(target.zip(query).flat_map(|(a, b)| [b'*', lower(a), lower(b)]))
-            }
-            Op::Insertion => text.extend(b"+".iter().chain(query).map(lower)),
-            Op::Deletion => text.extend(b"-".iter().chain(target).map(lower)),
+/// One of the two sequences of a hit.
+pub(super) struct Side<'a> {
+    pub name: &'a [u8],
+    pub letters: &'a [u8],
+    pub qualities: &'a [u8],
+    pub span: Range<usize>,
+}
+
+impl<'a> Side<'a> {
+    fn new(records: &'a Records, pair: usize, span: &Range<u32>) -> Self {
+        let index = pair.min(records.len() - 1);
+        Self {
+            name: records.name(index),
+            letters: records.letters.get(index),
+            qualities: records.qualities_of(index),
+            span: span.start as usize..span.end as usize,
         }
-        start += length;
+    }
+
+    pub fn aligned(&self) -> &'a [u8] {
+        &self.letters[self.span.clone()]
+    }
+
+    fn name_or_star(&self) -> &[u8] {
+        if self.name.is_empty() { b"*" } else { self.name }
     }
 }
 
-/// SAM's tag for the target's letters where they differ from the query's.
-fn put_md(text: &mut Vec<u8>, cigar: &str, mut target: &[u8]) {
-    let mut matches = 0;
-    for (length, op) in cigar::runs(cigar) {
-        let letters = target.split_off(..length * op.steps().0).unwrap_or_default();
-        match op {
-            Op::Match => matches += length,
-            Op::Mismatch => {
-                for &letter in letters {
-                    put!(text, "{}{}", std::mem::take(&mut matches), sam_letter(letter) as char);
+pub(super) struct Pair<'a> {
+    pub hit: &'a Hit,
+    pub target: Side<'a>,
+    pub query: Side<'a>,
+}
+
+impl<'a> PairedHits<'a> {
+    pub(super) fn pair(&self, index: usize) -> Pair<'a> {
+        let hit = &self.hits[index];
+        let target = Side::new(self.targets, index, &hit.target);
+        Pair { hit, target, query: Side::new(self.queries, index, &hit.query) }
+    }
+
+    /// The end of a run of pairs from `start` whose text has about this many bytes. A short query
+    /// can span a long target, so the text may be far larger than the batch that it came from.
+    pub fn end_of_run(&self, start: usize, bytes: usize) -> usize {
+        let mut total = 0;
+        let is_full = |index: &usize| {
+            let Pair { hit, query, .. } = self.pair(*index);
+            total += 64 + hit.columns as usize + query.letters.len();
+            total >= bytes
+        };
+        (start..self.hits.len()).find(is_full).map_or(self.hits.len(), |last| last + 1)
+    }
+
+    /// Formats the pairs on the current pool.
+    pub(super) fn text(
+        &self,
+        pairs: Range<usize>,
+        put: impl Fn(&mut Vec<u8>, Pair) + Sync,
+    ) -> Vec<u8> {
+        let parts = pairs.into_par_iter().with_min_len(256).fold(Vec::new, |mut text, index| {
+            put(&mut text, self.pair(index));
+            text
+        });
+        parts.collect::<Vec<_>>().concat()
+    }
+
+    pub fn table(&self, pairs: Range<usize>, dialect: Dialect, scores_only: bool) -> Vec<u8> {
+        let tab = dialect.separator();
+        self.text(pairs, |text, Pair { hit, target, query }| {
+            for side in [&target, &query] {
+                dialect.put_name(text, side.name_or_star());
+                text.push(tab as u8);
+            }
+            put!(text, "{}{tab}{}", hit.score, hit.optimal);
+            if !scores_only {
+                let (matches, columns) = (u64::from(hit.matches), u64::from(hit.columns));
+                let identity = (10_000 * matches + columns / 2) / columns.max(1);
+                for Range { start, end } in [target.span, query.span] {
+                    put!(text, "{tab}{start}{tab}{end}");
                 }
+                put!(text, "{tab}{}.{:04}{tab}{}", identity / 10_000, identity % 10_000, hit.cigar);
             }
-            Op::Deletion => {
-                put!(text, "{}^", std::mem::take(&mut matches));
-                text.extend(letters.iter().copied().map(sam_letter));
-            }
-            Op::Insertion => {}
-        }
+            text.push(b'\n');
+        })
     }
-    put!(text, "{matches}");
+
+    /// For `nucleotides`, NM is SAM's, in which an unknown base matches nothing.
+    pub fn paf(&self, pairs: Range<usize>, nucleotides: bool) -> Vec<u8> {
+        self.text(pairs, |text, pair| {
+            let Pair { hit, target, query } = &pair;
+            for (side, after) in [(query, "+\t"), (target, "")] {
+                text.extend_from_slice(side.name_or_star());
+                put!(
+                    text,
+                    "\t{}\t{}\t{}\t{after}",
+                    side.letters.len(),
+                    side.span.start,
+                    side.span.end
+                );
+            }
+            let edits = if nucleotides { pair.differences().0 } else { hit.columns - hit.matches };
+            put!(text, "{}\t{}\t255\tNM:i:{edits}", hit.columns - edits, hit.columns);
+            put!(text, "\tAS:i:{}\tZS:f:{}", hit.score.round() as i32, hit.score);
+            put!(text, "\tZO:i:{}\tcg:Z:{}\tcs:Z:", u8::from(hit.optimal), hit.cigar);
+            pair.put_cs(text);
+            text.push(b'\n');
+        })
+    }
+
+    /// The gapped rows, with their names and coordinates.
+    pub fn alignments(&self, pairs: Range<usize>) -> Alignments {
+        let mut blocks = Alignments::default();
+        for Pair { hit, target, query } in pairs.map(|index| self.pair(index)) {
+            let rows = cigar::rows(&hit.cigar, [target.aligned(), query.aligned()]);
+            for (side, row) in [target, query].iter().zip(rows) {
+                let (start, size) = (side.span.start as u64, side.span.len() as u64);
+                let whole = Locus::whole(side.letters.len() as u64);
+                blocks.push_row(side.name, &row, Locus { start, size, ..whole });
+            }
+            blocks.ends.push(blocks.rows.len());
+        }
+        if self.targets.headers.is_empty() && self.queries.headers.is_empty() {
+            blocks.names = Default::default();
+        }
+        blocks
+    }
 }
 
-fn sam_letter(letter: u8) -> u8 {
+/// A base as SAM spells it.
+pub(super) fn sam_base(letter: u8) -> u8 {
     match letter.to_ascii_uppercase() {
         b'U' => b'T',
+        b'X' | b'*' | b'?' | b'-' => b'N',
         upper => upper,
     }
 }
 
-fn put_hit(text: &mut Vec<u8>, hit: &Hit, sides: [(&Records, usize); 2], format: HitFormat) {
-    let Hit { score, optimal, target, query, matches, columns, cigar } = hit;
-    let names = sides
-        .map(|(records, at)| if records.name(at).is_empty() { b"*" } else { records.name(at) });
-    let letters = sides.map(|(records, at)| records.letters.get(at));
-    let aligned = [&letters[0][target.start as usize..], &letters[1][query.start as usize..]];
-    let put_tags = |text: &mut Vec<u8>| {
-        put!(text, "\tNM:i:{}\tAS:i:{}", columns - matches, score.round() as i32);
-        put!(text, "\tZS:f:{score}\tZO:i:{}", u8::from(*optimal));
-    };
-    let has_pairs = target.len() + query.len() > *columns as usize;
-    match format {
-        HitFormat::Table | HitFormat::Scores => {
-            for name in names {
-                put_cell(text, name);
-                text.push(b'\t');
+impl<'a> Pair<'a> {
+    /// Each run of the CIGAR, with its letters of the target and of the query.
+    fn runs(&self) -> impl Iterator<Item = (Op, &'a [u8], &'a [u8])> {
+        let (mut target, mut query) = (self.target.aligned(), self.query.aligned());
+        cigar::runs(&self.hit.cigar).map(move |(length, op)| {
+            let (down, across) = op.steps();
+            let own = target.split_off(..length * down).unwrap_or_default();
+            (op, own, query.split_off(..length * across).unwrap_or_default())
+        })
+    }
+
+    /// The long form of minimap2's tag, which spells out both rows. Marks would break its syntax,
+    /// so they are written as the unknown letter X.
+    fn put_cs(&self, text: &mut Vec<u8>) {
+        let upper = |s: &u8| if s.is_ascii_alphanumeric() { s.to_ascii_uppercase() } else { b'X' };
+        let lower = |symbol: &u8| upper(symbol).to_ascii_lowercase();
+        for (op, target, query) in self.runs() {
+            match op {
+                Op::Match => text.extend([b'='].into_iter().chain(target.iter().map(upper))),
+                Op::Insertion => text.extend([b'+'].into_iter().chain(query.iter().map(lower))),
+                Op::Deletion => text.extend([b'-'].into_iter().chain(target.iter().map(lower))),
+                Op::Mismatch => text
+                    .extend(target.iter().zip(query).flat_map(|(a, b)| [b'*', lower(a), lower(b)])),
             }
-            put!(text, "{score}\t{optimal}");
-            if matches!(format, HitFormat::Table) {
-                let identity = (10_000 * u64::from(*matches) + u64::from(columns / 2))
-                    / u64::from(*columns).max(1);
-                put!(text, "\t{}\t{}\t{}\t{}", target.start, target.end, query.start, query.end);
-                put!(text, "\t{}.{:04}\t{cigar}", identity / 10_000, identity % 10_000);
-            }
-        }
-        HitFormat::Paf => {
-            text.extend_from_slice(names[1]);
-            put!(text, "\t{}\t{}\t{}\t+\t", letters[1].len(), query.start, query.end);
-            text.extend_from_slice(names[0]);
-            put!(
-                text,
-                "\t{}\t{}\t{}\t{matches}\t{columns}\t255",
-                letters[0].len(),
-                target.start,
-                target.end
-            );
-            put_tags(text);
-            put!(text, "\tcg:Z:{cigar}\tcs:Z:");
-            put_cs(text, cigar, aligned);
-        }
-        HitFormat::Sam => {
-            text.extend_from_slice(names[1]);
-            if has_pairs {
-                let clip =
-                    |length: usize| if length > 0 { format!("{length}S") } else { String::new() };
-                let (before, after) =
-                    (clip(query.start as usize), clip(letters[1].len() - query.end as usize));
-                text.extend_from_slice(b"\t0\t");
-                text.extend_from_slice(names[0]);
-                put!(text, "\t{}\t255\t{before}{cigar}{after}\t*\t0\t0\t", target.start + 1);
-            } else {
-                text.extend_from_slice(b"\t4\t*\t0\t0\t*\t*\t0\t0\t");
-            }
-            let (records, at) = sides[1];
-            let or_star =
-                |field: &'_ [u8]| if field.is_empty() { b"*".to_vec() } else { field.to_vec() };
-            text.extend(or_star(letters[1]).into_iter().map(sam_letter));
-            text.push(b'\t');
-            text.extend(or_star(if records.qualities.is_empty() {
-                &[]
-            } else {
-                records.qualities.get(at)
-            }));
-            put_tags(text);
-            if has_pairs {
-                text.extend_from_slice(b"\tMD:Z:");
-                put_md(text, cigar, aligned[0]);
-            }
-        }
-        HitFormat::Fasta => {
-            let pair = sides.iter().map(|(records, at)| records.first + at).max();
-            for (name, row) in names.into_iter().zip(cigar::rows(cigar, aligned)) {
-                put_fasta_row(text, name, pair, &row);
-            }
-            return;
         }
     }
-    text.push(b'\n');
+
+    /// SAM's NM and MD tags, in which N against N is a mismatch.
+    pub(super) fn differences(&self) -> (u32, Vec<u8>) {
+        let (mut edits, mut md, mut matches) = (0, Vec::new(), 0);
+        let put_matches = |md: &mut Vec<u8>, matches: &mut u32| {
+            md.extend_from_slice(itoa::Buffer::new().format(std::mem::take(matches)).as_bytes())
+        };
+        for (op, target, query) in self.runs() {
+            match op {
+                Op::Insertion => edits += query.len(),
+                Op::Deletion => {
+                    edits += target.len();
+                    put_matches(&mut md, &mut matches);
+                    md.extend([b'^'].into_iter().chain(target.iter().copied().map(sam_base)));
+                }
+                Op::Match | Op::Mismatch => {
+                    for (own, read) in
+                        target.iter().zip(query).map(|(&a, &b)| (sam_base(a), sam_base(b)))
+                    {
+                        if own == read && own != b'N' {
+                            matches += 1;
+                        } else {
+                            edits += 1;
+                            put_matches(&mut md, &mut matches);
+                            md.push(own);
+                        }
+                    }
+                }
+            }
+        }
+        put_matches(&mut md, &mut matches);
+        (edits as u32, md)
+    }
 }

@@ -1,47 +1,40 @@
-//! Oriented reads, and the table of their calls.
+//! Sequences as FASTA or FASTQ, one line each.
 
-use super::{put, put_cell};
+use super::put;
 use crate::Records;
-use seqgrain_core::alphabet::reverse_complement;
+use seqgrain_core::{Error, Result};
 
-/// The records whose strand is wanted, in the format that they came in. Those of strand -1 are
-/// reverse-complemented.
-pub fn oriented(records: &Records, strands: &[i8], wanted: impl Fn(i8) -> bool) -> Vec<u8> {
-    let Records { letters, headers, qualities, .. } = records;
-    let size = letters.bytes.len() + headers.bytes.len() + qualities.bytes.len();
-    let mut text = Vec::with_capacity(size + 6 * letters.len());
-    for (index, &strand) in strands.iter().enumerate().filter(|(_, strand)| wanted(**strand)) {
-        let mut put_line = |before: &[u8], line: &[u8], flip: fn(&mut [u8])| {
-            text.extend_from_slice(before);
-            let start = text.len();
-            text.extend_from_slice(line);
-            if strand < 0 {
-                flip(&mut text[start..]);
-            }
-            text.push(b'\n');
-        };
-        put_line(if qualities.is_empty() { b">" } else { b"@" }, headers.get(index), |_| {});
-        put_line(b"", letters.get(index), reverse_complement);
-        if !qualities.is_empty() {
-            put_line(b"+\n", qualities.get(index), <[u8]>::reverse);
-        }
-    }
-    text
+#[derive(Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum SequenceFormat {
+    Fasta,
+    Fastq,
 }
 
-/// A line for each record: its name, its strand, the `numbers`, and its note from `notes`.
-pub fn calls(
-    records: &Records,
-    strands: &[i8],
-    numbers: &[&[f64]],
-    (which, notes): (&[u8], &[String]),
-) -> Vec<u8> {
-    let mut text = Vec::new();
-    for (index, strand) in strands.iter().enumerate() {
-        put_cell(&mut text, records.name(index));
-        put!(&mut text, "\t{strand}");
-        numbers.iter().for_each(|column| put!(&mut text, "\t{:.4}", column[index]));
-        put!(&mut text, "\t{}\n", notes[usize::from(which[index])]);
+/// Records without headers are numbered, after the `written` that came before them.
+pub fn sequences(records: &Records, format: SequenceFormat, written: usize) -> Result<Vec<u8>> {
+    let Records { letters, headers, qualities, .. } = records;
+    let size = letters.bytes.len() + headers.bytes.len() + qualities.bytes.len();
+    let mut text = Vec::with_capacity(size + 6 * records.len());
+    for (index, letters) in letters.iter().enumerate() {
+        text.push(if format == SequenceFormat::Fastq { b'@' } else { b'>' });
+        match headers.is_empty() {
+            true => put!(&mut text, "{}", written + index + 1),
+            false => text.extend_from_slice(headers.get(index)),
+        }
+        text.push(b'\n');
+        text.extend_from_slice(letters);
+        if format == SequenceFormat::Fastq {
+            if records.qualities_of(index).len() != letters.len() {
+                let place = records.describe(index);
+                return Err(Error::Input(format!(
+                    "{place}: has no qualities, which FASTQ needs; name the output .fa"
+                )));
+            }
+            text.extend_from_slice(b"\n+\n");
+            text.extend_from_slice(records.qualities_of(index));
+        }
+        text.push(b'\n');
     }
-    text
+    Ok(text)
 }

@@ -1,11 +1,13 @@
 //! Malformed input with its expected message, and fuzzing of every parser.
 
-use crate::{AlignmentReader, Input, Options, Records, SequenceReader, write};
+use super::{AlignmentReader, Options, SequenceReader};
+use crate::compression::Compression;
+use crate::{Input, Records};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use seqgrain_core::{Alignments, Error, Result};
+use seqgrain_core::{Alignments, Result};
 
-const SAMPLES: [&str; 7] = [
+const SAMPLES: [&str; 11] = [
     ">a one\nAC-T\nGG\n>b\nACGT\nG-\n",
     "@a\nACGT\nAC\n+\nIIII\n@I\n@b\n\n+\n\n@c\nG\n+c\n+\n",
     "##maf\na score=1\ns x.1 0 3 + 9 AC-T\ns y.1 0 4 - 9 A.gT\ni y\n\na\ns x.1 0 1 + 9 A\ns z 0 1 + 9 C\n",
@@ -13,6 +15,10 @@ const SAMPLES: [&str; 7] = [
     "@SQ\tSN:x\tLN:9\nr\t16\tx\t2\t60\t1S2M1I1M2D1M\t*\t0\t0\tTACGTA\t*\tMD:Z:1G1^CC1\n",
     "r\t0\tx\t1\t60\t2M1N1M\t*\t0\t0\tACG\tIII\tcs:Z::1*tc~gt1ag:1\n",
     "r\t5\t0\t5\t-\tx\t9\t1\t7\t3\t7\t60\ttp:A:P\tcs:Z:=A*gc+g=T-cc=A\n",
+    "# STOCKHOLM 1.0\na AC.t\nb AGgt\n#=GC RF xx..\n\na G\nb -\n#=GC RF x\n//\n",
+    "CLUSTAL W\n\na ACGT 4\na A..- 3\n  *\n\na GG\na .G\n",
+    "2 6\na  ACG\nb  A.T\n\nTTT\nT-T\n2 1\nc  A\nd  C\n",
+    "#note\n>a\n 1 acGT-c 6\n; note\n>b\nGTaaAT #end\n",
 ];
 
 /// Hands over a few bytes at a time, so that every token meets the end of a buffer.
@@ -26,7 +32,7 @@ impl std::io::Read for Trickle {
 }
 
 fn input(bytes: &[u8], step: usize) -> Result<Input> {
-    Input::new("f".into(), Box::new(Trickle(std::io::Cursor::new(bytes.to_vec()), step)))
+    Input::new("f".into(), Box::new(Trickle(std::io::Cursor::new(bytes.to_vec()), step)), step > 99)
 }
 
 fn sequences(bytes: &[u8], step: usize) -> Result<Records> {
@@ -34,8 +40,7 @@ fn sequences(bytes: &[u8], step: usize) -> Result<Records> {
 }
 
 fn alignments(bytes: &[u8], step: usize) -> Result<Alignments> {
-    let other = |_: &str, _| Ok::<_, Error>(Vec::new());
-    AlignmentReader::new(input(bytes, step)?, Options::default(), other)?.read(usize::MAX)
+    AlignmentReader::new(input(bytes, step)?, Options::default())?.read(usize::MAX)
 }
 
 #[test]
@@ -59,7 +64,10 @@ fn faults_are_named() {
         ),
         (">a\nAC>b\nG\n", "f, record 1 (\"a\"): '>' inside a line; is a line break missing?"),
         (">a\nA\nCé\n", "f, record 1 (\"a\"): 'é' at position 3 is not a sequence letter"),
-        ("\nACGT\n", "f, line 2: expected FASTA ('>') or FASTQ ('@'), found \"ACGT\""),
+        (
+            "\nACGT\n",
+            "f, line 2: \"ACGT\" does not start FASTA ('>'), FASTQ ('@'), SAM, PAF, MAF, AXT, Stockholm, Clustal or PHYLIP",
+        ),
     ] {
         assert_eq!(sequences(text.as_bytes(), 99).unwrap_err().to_string(), message);
     }
@@ -72,7 +80,7 @@ fn faults_are_named() {
         ("0 x 1 1 y 1 1 + 3\nA\n", "f, line 2: a block lacks a row"),
         (
             "r\t0\tx\t1\t0\t2M\t*\t0\t0\tAC\t*\tMD:Z:3\n",
-            "f, line 1: the MD tag disagrees with the CIGAR",
+            "f, line 1 (\"r\"): the MD tag disagrees with the CIGAR",
         ),
         ("r\t1\t0\t1\t+\tx\t9\t0\t1\t1\t1\t0\tcs:Z::1\n", "f, line 1: a short cs tag omits"),
     ] {
@@ -114,7 +122,7 @@ proptest! {
 
     #[test]
     fn any_way_of_saving_gives_the_same_letters(
-        letters in prop::collection::vec("[A-Za-z*-]{0,200}", 1..4),
+        letters in prop::collection::vec("[A-Za-z*?]{0,200}", 1..4),
         width in 1..150usize,
         ending in prop::sample::select(vec!["\n", "\r\n", "\r", " \n", "\n\n"]),
         fastq: bool,
@@ -128,7 +136,7 @@ proptest! {
             false => format!(">r{ending}{}", wrap(text)),
         };
         let text = letters.iter().map(record).collect::<String>().into_bytes();
-        let found = sequences(&if gzip { write::gzip(&text) } else { text }, 777).unwrap();
+        let found = sequences(&if gzip { [Compression::Gzip.compress(&text), Compression::Gzip.ending()].concat() } else { text }, 777).unwrap();
         prop_assert_eq!(found.letters, letters.iter().collect());
     }
 }

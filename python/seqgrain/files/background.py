@@ -1,13 +1,12 @@
-"""Files as streams of batches."""
+"""Reading on a second thread."""
 
 import itertools
 import threading
-from collections.abc import Callable, Generator, Iterator, Sized
+from collections.abc import Callable, Generator, Iterator
 from queue import SimpleQueue
 from typing import TypeVar
 
 T = TypeVar("T")
-Batch = TypeVar("Batch", bound=Sized)
 
 BATCH_BYTES = 2 << 20
 ALL = 2**63 - 1
@@ -25,7 +24,7 @@ def _serve(
             answers.put(error)
 
 
-def results(work: Callable[[], T], ahead: bool = False) -> Generator[T, None, None]:
+def _results(work: Callable[[], T], ahead: bool) -> Generator[T, None, None]:
     """The results of calling `work` again and again on another thread, one `ahead` if asked.
 
     A read can block for ever on a silent pipe. Waiting here instead lets Ctrl-C through.
@@ -46,10 +45,9 @@ def results(work: Callable[[], T], ahead: bool = False) -> Generator[T, None, No
         requests.put(False)
 
 
-def interruptible(work: Callable[[], T]) -> T:
-    return next(results(work))
-
-
-def batches(read: Callable[[], Batch], threads: int | None) -> Iterator[Batch]:
-    """Calls `read` until it gives nothing, one batch ahead unless there is only one thread."""
-    return itertools.takewhile(len, results(read, ahead=threads != 1))
+def in_background(batches: Iterator[T], threads: int | None) -> Iterator[T]:
+    """The same batches, made on another thread: one ahead, unless there is to be only one."""
+    for found in _results(lambda: [*itertools.islice(batches, 1)], ahead=threads != 1):
+        if not found:
+            return
+        yield found.pop()

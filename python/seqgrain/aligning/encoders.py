@@ -1,0 +1,112 @@
+"""The formats in which the aligner's results are written."""
+
+from __future__ import annotations
+
+import tempfile
+import warnings
+from collections.abc import Iterator
+from typing import Literal, Protocol
+
+from .. import _native
+from .._tables import counted
+from .._work import workers
+from ..data.aligned import ALIGNED_FORMATS, AlignedEncoder, AlignedFormat, AlignedPairs
+from ..errors import SeqgrainError, SeqgrainWarning
+from ..files.background import BATCH_BYTES
+from ..files.formats import Dialect, PathLike, choose_format, format_of, table_header
+from ..files.writer import Encoder
+
+HitFormat = Literal["table", "scores", "paf", "sam", "bam"] | AlignedFormat
+HIT_FORMATS: tuple[HitFormat, ...] = ("table", "scores", "paf", "sam", "bam", *ALIGNED_FORMATS)
+# The columns of a table that need no traceback.
+SCORE_COLUMNS = "target", "query", "score", "optimal"
+
+
+class Hits(Protocol):
+    """What the encoders need of a batch of alignments."""
+
+    def runs(self, size: int) -> Iterator[_native.HitRun]: ...
+
+
+def hit_format(path: PathLike, format: str | None, table: HitFormat = "table") -> HitFormat:
+    return choose_format(path, format, HIT_FORMATS, table, {"tsv": table, "csv": table})
+
+
+def hit_encoder(
+    path: PathLike, format: HitFormat, nucleotides: bool, threads: int | None
+) -> Encoder[Hits]:
+    if format == "table" or format == "scores":
+        return _Table("csv" if format_of(path) == "csv" else "tsv", format == "scores", threads)
+    if format == "paf":
+        return _Paf(nucleotides, threads)
+    if format == "sam" or format == "bam":
+        if not nucleotides:
+            raise SeqgrainError(
+                "SAM is for nucleotides, and this matrix is not; choose another format"
+            )
+        return _Sam(format == "bam", threads)
+    return _Rows(format)
+
+
+class _Table(Encoder[Hits]):
+    def __init__(self, dialect: Dialect, scores_only: bool, threads: int | None):
+        self._dialect, self._scores_only, self._workers = dialect, scores_only, workers(threads)
+        self._header = table_header(SCORE_COLUMNS if scores_only else _native.TABLE_HEADER, dialect)
+
+    def encode(self, batch: Hits) -> Iterator[bytes]:
+        yield self._header
+        self._header = b""
+        for run in batch.runs(BATCH_BYTES):
+            yield run.table(self._dialect, self._workers, scores_only=self._scores_only)
+
+
+class _Paf(Encoder[Hits]):
+    def __init__(self, nucleotides: bool, threads: int | None):
+        self._nucleotides, self._workers = nucleotides, workers(threads)
+
+    def encode(self, batch: Hits) -> Iterator[bytes]:
+        for run in batch.runs(BATCH_BYTES):
+            yield run.paf(self._workers, nucleotides=self._nucleotides)
+
+
+class _Rows(Encoder[Hits]):
+    def __init__(self, format: AlignedFormat):
+        self._encoder = AlignedEncoder(format)
+
+    def encode(self, batch: Hits) -> Iterator[bytes]:
+        for run in batch.runs(BATCH_BYTES):
+            yield from self._encoder.encode(AlignedPairs(run.blocks()))
+
+
+class _Sam(Encoder[Hits]):
+    """The header lists every target, so the records wait for it in a temporary file."""
+
+    def __init__(self, binary: bool, threads: int | None):
+        self.needs_gzip, self._workers = binary, workers(threads)
+        self._writer = _native.SamWriter(binary=binary)
+        self._records = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def encode(self, batch: Hits) -> Iterator[bytes]:
+        try:
+            for run in batch.runs(BATCH_BYTES):
+                self._records.write(self._writer.records(run, self._workers))
+            self._records.flush()
+        except OSError as error:
+            raise SeqgrainError(
+                f"{tempfile.gettempdir()}: a temporary file for SAM cannot be written: "
+                f"{error.strerror}; set TMPDIR to a folder with room"
+            ) from error
+        return iter(())
+
+    def finish(self) -> Iterator[bytes]:
+        yield self._writer.header()
+        with self._records:
+            self._records.seek(0)
+            while part := self._records.read(BATCH_BYTES):
+                yield part
+        if respelled := self._writer.respelled:
+            message = (
+                f"in {counted(respelled, 'record')}, a name has characters that SAM cannot hold; "
+                "each is written as % and its code in hex"
+            )
+            warnings.warn(message, SeqgrainWarning, stacklevel=2)

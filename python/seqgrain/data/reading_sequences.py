@@ -1,0 +1,188 @@
+"""Sequences from any source, whole or in batches."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .. import _native
+from ..errors import SeqgrainError, SeqgrainWarning
+from ..files import sources
+from ..files.background import ALL, BATCH_BYTES, in_background
+from ..files.left_out import NOTHING, LeftOut
+from ..files.sources import Files, InMemory, SequenceSource, Text
+from . import alphabets
+from .sequences import Sequences
+
+# Sequences as the compiled code takes them.
+Texts = tuple[Text, ...] | _native.Records
+
+
+class SequenceFiles:
+    """Reads several files as one. With `overlap`, a long FASTA record comes in pieces that share
+    that many letters."""
+
+    def __init__(self, files: Files, threads: int | None, overlap: int | None = None):
+        self._readers = (
+            _native.SequenceReader(path, overlap=overlap, read_ahead=threads != 1)
+            for path in files.paths
+        )
+        self._reader: _native.SequenceReader | None = None
+        self._left_out = files.left_out
+
+    def read(self, size: int = BATCH_BYTES, most: int = ALL) -> Sequences:
+        """At most `most` records, and only until they reach `size` bytes. Empty at the end."""
+        records, left_out, self._left_out = _native.Records.join([]), self._left_out, NOTHING
+        while not len(records) and (reader := self._reader or next(self._readers, None)):
+            records = reader.read(size=size, most=most)
+            left_out += LeftOut(reader.take_left_out())
+            self._reader = reader if len(records) else None
+        return Sequences(records, left_out)
+
+    def __iter__(self) -> Iterator[Sequences]:
+        """A batch is empty only if it is the only one, or is needed to finish the account."""
+        yield (batch := self.read())
+        while len(batch):
+            batch = self.read()
+            if len(batch) or batch.left_out:
+                yield batch
+
+
+def stream_sequences(source: SequenceSource, *, threads: int | None = None) -> Iterator[Sequences]:
+    """Reads sequences in batches of about 2 MB, so that a file of any size fits in memory.
+
+    Args:
+        source: As for `read_sequences`.
+        threads: Unless this is 1, the files are decompressed and parsed while you work.
+
+    Returns:
+        One batch or more, each with its own part of the account in `left_out`.
+
+    Raises:
+        SeqgrainError: When a bad record is reached. The message names its file and the cause.
+
+    Examples:
+        >>> sum(len(reads) for reads in sg.stream_sequences("examples/reads.fa"))
+        3
+    """
+    found = sources.resolve(source)
+    if isinstance(found, Files):
+        return in_background(iter(SequenceFiles(found, threads)), threads)
+    return iter([read_sequences(found)])
+
+
+def read_sequences(source: SequenceSource) -> Sequences:
+    """Reads FASTA or FASTQ, or the reads of SAM or BAM as they were sequenced."""
+    found = sources.resolve(source)
+    if isinstance(found, Files):
+        return Sequences.join(stream_sequences(found, threads=1))
+    if isinstance(found, InMemory):
+        return Sequences.from_strings(found.items, found.names)
+    if not isinstance(found, Sequences):
+        raise SeqgrainError(f"expected sequences, not {type(found).__name__}")
+    return found
+
+
+@dataclass(frozen=True)
+class Borrowed:
+    """The sequences of a source, ready for the compiled code. Strings in memory are not copied.
+
+    Attributes:
+        bare: Whether it is one sequence that was given outside any collection.
+    """
+
+    texts: Texts
+    left_out: LeftOut = NOTHING
+    bare: bool = False
+
+    @classmethod
+    def of(cls, source: object, *, takes_bare: bool = False) -> Borrowed:
+        if isinstance(source, Borrowed):
+            return source
+        found = sources.resolve(source, takes_bare=takes_bare)
+        bare = isinstance(found, InMemory) and found.bare
+        if isinstance(found, InMemory) and not found.names:
+            return cls(sources.texts_of(found.items), bare=bare)
+        sequences = read_sequences(found)
+        return cls(sequences.records, sequences.left_out, bare)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def text(self, index: int) -> Text:
+        """The sequence of a pair. A single one serves every pair."""
+        texts, index = self.texts, min(index, len(self) - 1)
+        return texts[index] if isinstance(texts, tuple) else texts.text(index)
+
+    @property
+    def names(self) -> list[str]:
+        """Empty for sequences without headers."""
+        return [] if isinstance(self.texts, tuple) else self.texts.names()
+
+    @property
+    def records(self) -> _native.Records:
+        texts = self.texts
+        return _native.Records.of(texts, []) if isinstance(texts, tuple) else texts
+
+    @property
+    def named_records(self) -> _native.Records:
+        """Numbered from 1 where they have no names."""
+        if not isinstance(self.texts, tuple) and self.texts.has_names:
+            return self.texts
+        return _native.Records.of(self.texts, [str(number + 1) for number in range(len(self))])
+
+    def only_letters(self) -> Borrowed:
+        """By the rule for files, for work that would take any symbol for an unknown letter."""
+        if (cleaned := _native.only_letters(self.texts)) is None:
+            return self
+        for text in self.texts if isinstance(self.texts, tuple) else ():
+            if isinstance(text, str) and "." in text and sources.is_path(text):
+                raise SeqgrainError(f"{text[:200]} is a path; give all paths or all sequences")
+        return Borrowed(cleaned.records, self.left_out + LeftOut(cleaned.left_out), self.bare)
+
+    def expect(self, letters: str, what: str) -> None:
+        """Warns of a clear mix-up between nucleotides and proteins, whose letters overlap."""
+        first = self.text(0)[:200] if len(self) else ""
+        kinds = {alphabets.DNA: "nucleotides", alphabets.PROTEIN: "proteins"}
+        if letters in kinds and len(first) >= 50 and (found := guess_alphabet(self)) != letters:
+            warnings.warn(
+                f"{what} is for {kinds[letters]}, but these sequences look like {kinds[found]}",
+                SeqgrainWarning,
+                stacklevel=3,
+            )
+
+
+def paired(targets: object, queries: object) -> tuple[Borrowed, Borrowed]:
+    """Two sources of one size, or a bare sequence on either side to serve every pair."""
+    first, second = Borrowed.of(targets, takes_bare=True), Borrowed.of(queries, takes_bare=True)
+    if len(first) != len(second) and not (first.bare or second.bare):
+        raise SeqgrainError(
+            f"unequal numbers of sequences: {len(first)} targets and {len(second)} queries; "
+            "to use one sequence in every pair, pass it bare (--one-target, --one-query)"
+        )
+    return first, second
+
+
+def holds_sequences(files: Files) -> bool:
+    """Whether the first file is FASTA or FASTQ. A pipe is taken to be, unseen."""
+    return not files.can_be_reread or _native.file_format(files.paths[0]) in ("FASTA", "FASTQ")
+
+
+def only_sequence(files: Files) -> Sequences:
+    """The one sequence that is to serve every pair."""
+    found: list[Sequences] = []
+    for batch in stream_sequences(files, threads=1):
+        if sum(map(len, found := [*found, batch])) > 1:
+            break
+    if sum(map(len, found)) != 1:
+        raise SeqgrainError(f"{files}: must hold exactly one sequence, to serve every pair")
+    return Sequences.join(found)
+
+
+def guess_alphabet(*sides: Borrowed) -> str:
+    """From the start of the first sequences."""
+    texts = (side.text(index)[:2000] for side in sides for index in range(min(len(side), 20)))
+    return alphabets.guess(
+        b"".join(text.encode() if isinstance(text, str) else text for text in texts)
+    )

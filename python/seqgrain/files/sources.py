@@ -1,0 +1,271 @@
+"""The one place that turns what a user passed into files, or into data in memory.
+
+docs/formats.md states the rule for a `str`.
+"""
+
+from __future__ import annotations
+
+import glob
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass
+from typing import Any, Protocol, SupportsBytes
+
+from .. import _native
+from ..errors import SeqgrainError
+from .formats import COMPRESSIONS, PathLike, format_of, names_data, shown
+from .left_out import NOTHING, LeftOut
+
+Text = str | bytes
+# No word that someone would choose for a file's name is longer.
+LONGEST_WORD = 40
+_NUCLEOTIDES = re.compile(r"[ACGTUNacgtun*?~-]*")
+_SEQUENCE = re.compile(r"[A-Za-z*?.~-]*")
+_SUFFIX = re.compile(r"[^.~-]\.(?![acgtun]+$)[a-z][a-z0-9]{0,5}$")
+
+
+@dataclass(frozen=True)
+class Files:
+    """Files to read in order. `left_out` counts what was passed over in folders."""
+
+    paths: tuple[PathLike, ...]
+    left_out: LeftOut = NOTHING
+
+    def __str__(self) -> str:
+        names = [shown(path) for path in self.paths]
+        return ", ".join([*names[:3], "..."] if len(names) > 3 else names)
+
+    @property
+    def can_be_reread(self) -> bool:
+        """False if one is a pipe."""
+        return all(os.fspath(path) != "-" and os.path.isfile(path) for path in self.paths)
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """The items of a collection, or one sequence that was given `bare`, outside any."""
+
+    items: tuple[Any, ...]
+    names: tuple[str, ...] = ()
+    bare: bool = False
+
+
+class Loaded:
+    """The base of our own containers, which need no resolving."""
+
+
+Source = Files | InMemory | Loaded
+
+
+class HasSeq(Protocol):
+    """A record of Biopython, pyfastx or needletail."""
+
+    @property
+    def seq(self) -> object: ...
+
+
+class HasSequence(Protocol):
+    """A record of pysam, dnaio or pyhmmer."""
+
+    @property
+    def sequence(self) -> object: ...
+
+
+class HasCode(Protocol):
+    """A sequence of Biotite."""
+
+    @property
+    def code(self) -> object: ...
+
+
+# One sequence. Biopython's `Seq` and scikit-bio's sequences turn into bytes.
+SequenceLike = str | bytes | bytearray | SupportsBytes | HasSeq | HasSequence | HasCode
+# A file, folder or pattern; several of those; or sequences in memory.
+SequenceSource = PathLike | SequenceLike | Iterable[PathLike | SequenceLike] | Source
+# As for sequences, where they are the rows of one alignment; or a collection of alignments.
+AlignmentSource = SequenceSource | Iterable[Iterable[SequenceLike]]
+
+
+def resolve(source: object, *, takes_bare: bool = False) -> Source:
+    """What a source is. `takes_bare` says whether a lone `str` may be a sequence here."""
+    if isinstance(source, Files | InMemory | Loaded):
+        return source
+    if isinstance(source, str) and _reads_as_sequence(source) and not os.path.exists(source):
+        if takes_bare:
+            return InMemory((source,), bare=True)
+        if source.isalpha() and len(source) > 19:
+            raise SeqgrainError(f"{source[:20]}...: no such file; put a single sequence in a list")
+    if isinstance(source, str | os.PathLike):
+        return expand([source], takes_bare)
+    if (text := as_text(source)) is not None:
+        return InMemory((text,), _names_of((source,)), bare=True)
+    found = collection(source)
+    if not ((items := found.items) and all(map(is_path, items))):
+        if isinstance(source, Set):
+            raise SeqgrainError(f"expected a path or an ordered collection, not a {_kind(source)}")
+        return found
+    # The order in which `Path.glob` finds files is the disk's, and differs between machines.
+    unordered = isinstance(source, Set | Iterator)
+    return expand(sorted(items, key=_natural_order) if unordered else items)
+
+
+def collection(source: object) -> InMemory:
+    """The items of a collection in memory, with their names if they have any."""
+    items = _items(source)
+    return InMemory(
+        items, tuple(map(str, source)) if isinstance(source, Mapping) else _names_of(items)
+    )
+
+
+def describe(source: Source) -> str:
+    """The start of a message about a source."""
+    return f"{source}: " if isinstance(source, Files) else ""
+
+
+def _kind(value: object) -> str:
+    return type(value).__name__
+
+
+def _reads_as_sequence(text: str) -> bool:
+    if text == "-" or any(mark in text for mark in "./\\"):
+        return False
+    return len(text) > LONGEST_WORD or text == text.upper() or bool(_NUCLEOTIDES.fullmatch(text))
+
+
+def is_path(item: object) -> bool:
+    """Whether an item of a collection is a path. Only aligned rows have dots without being one."""
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    if "/" in item or os.sep in item or _SUFFIX.search(item):
+        return True
+    if not _SEQUENCE.fullmatch(item) and "." in item:
+        return (
+            bool(format_of(item))
+            or os.path.splitext(item)[1] in COMPRESSIONS
+            or os.path.exists(item)
+        )
+    return not (item.replace("-", "A").isalpha() and _reads_as_sequence(item)) and os.path.exists(
+        item
+    )
+
+
+def _natural_order(path: PathLike) -> list[str | int]:
+    """Puts chr2 before chr10."""
+    parts = re.split(r"([0-9]+)", os.fspath(path))
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def expand(given: Iterable[PathLike], takes_bare: bool = False) -> Files:
+    """Expands folders and patterns. A missing file is found before any is read."""
+    paths: list[PathLike] = []
+    passed_over = 0
+    for path in given:
+        name = os.fspath(path)
+        if name == "-" or os.path.exists(path):
+            found = [path]
+        elif not (found := [*sorted(glob.glob(name, recursive=True), key=_natural_order)]):
+            is_word = takes_bare and isinstance(path, str) and path.isalpha()
+            hint = "; if it is a sequence, write it in upper case" if is_word else ""
+            raise SeqgrainError(f"{shown(path)[:300]}: No such file or directory{hint}")
+        for one in found:
+            inside, others = _folder(one) if name != "-" and os.path.isdir(one) else ([one], 0)
+            paths += inside
+            passed_over += others
+    return Files(tuple(paths), LeftOut({"files": {"not named as sequence data": passed_over}}))
+
+
+def _folder(path: PathLike) -> tuple[list[PathLike], int]:
+    """The files of a folder that hold data, and the number of its other entries."""
+    try:
+        entries = [entry for entry in os.scandir(path) if not entry.name.startswith(".")]
+    except OSError as error:
+        raise SeqgrainError(f"{shown(path)}: {error.strerror}") from None
+    files = [entry.path for entry in entries if not entry.is_dir()]
+    if not (wanted := [file for file in files if names_data(file)] or files):
+        hint = f"; for those in its folders, give {os.path.join(shown(path), '*')}" * bool(entries)
+        raise SeqgrainError(f"{shown(path)}: this folder holds no files{hint}")
+    return [*sorted(wanted, key=_natural_order)], len(entries) - len(wanted)
+
+
+def _is_table(value: object) -> bool:
+    return hasattr(type(value), "columns") and hasattr(value, "shape")
+
+
+def _items(source: Any) -> tuple[Any, ...]:
+    """The items of a collection. Those of a mapping are its values."""
+    if isinstance(source, list | tuple):
+        return tuple(source)
+    if isinstance(source, io.IOBase):
+        raise SeqgrainError("pass the file's path, not an open file")
+    if _is_table(source):
+        raise SeqgrainError(f"pass one column, not the whole {_kind(source)}")
+    if hasattr(source, "get_gapped_sequences"):  # Biotite's alignments iterate over columns.
+        return tuple(source.get_gapped_sequences())
+    try:
+        items = iter(source.values() if isinstance(source, Mapping) else source)
+    except TypeError:
+        raise SeqgrainError(
+            f"expected a path or an ordered collection, not a {_kind(source)}"
+        ) from None
+    return tuple(items)
+
+
+def as_text(item: Any) -> Text | None:
+    """The letters of one sequence, from any library. None if the item is something else."""
+    if isinstance(item, str | bytes):
+        return item
+    if isinstance(item, bytearray):
+        return bytes(item)
+    if isinstance(item, list | tuple | Mapping | Loaded) or hasattr(item, "__array_ufunc__"):
+        return None
+    if _is_table(item):
+        return None
+    if hasattr(
+        item, "get_forward_sequence"
+    ):  # pysam holds a mapped read on its reference's strand.
+        return as_text(item.get_forward_sequence())
+    if hasattr(item, "textize"):  # pyhmmer's digital sequences hold codes.
+        return as_text(item.textize())
+    for field in "seq", "sequence":
+        if (inner := getattr(item, field, None)) is not None:
+            return as_text(inner)
+    # Biopython, Biotite, scikit-bio and pyfaidx print a sequence as its letters.
+    prints_itself = getattr(type(item), "__str__", None) is not object.__str__ and hasattr(
+        item, "__len__"
+    )
+    if prints_itself and len(text := str(item)) == len(item) and _SEQUENCE.fullmatch(text):
+        return text
+    return None
+
+
+def text_of(item: object, place: str) -> Text:
+    """As `as_text`, but an item that is no sequence is an error at `place`."""
+    if (text := as_text(item)) is None:
+        is_file = isinstance(item, os.PathLike)
+        hint = "; give all paths or all sequences" if is_file else ""
+        raise SeqgrainError(
+            f"{place}: a sequence is a str, bytes, or another library's sequence, not "
+            f"{_kind(item)}{hint}"
+        )
+    return text
+
+
+def texts_of(items: tuple[object, ...], place: str = "record") -> tuple[Text, ...]:
+    """The letters of each item. Strings are not copied."""
+    if _native.are_texts(items):
+        return items
+    return tuple(text_of(item, f"{place} {number}") for number, item in enumerate(items, 1))
+
+
+def _names_of(items: tuple[object, ...]) -> tuple[str, ...]:
+    """The names of other libraries' records, if all have one."""
+    names = []
+    for item in items:
+        found = (getattr(item, field, None) for field in ("id", "query_name", "name"))
+        name = next((name for name in found if name and isinstance(name, str)), None)
+        if name is None or name.startswith("<unknown"):
+            return ()
+        names.append(name)
+    return tuple(names)

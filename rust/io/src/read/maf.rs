@@ -1,0 +1,91 @@
+//! The multiple alignment format of UCSC and LAST.
+
+use super::{Described, is_reverse, number};
+use crate::Input;
+use crate::records::first_word;
+use crate::symbols::{copy_into_dots, is_gap, tidy};
+use fearless_simd::dispatch;
+use seqgrain_core::{Alignments, Locus, MISSING, Result, simd};
+
+/// The six fields after the `s` of a line, found from masks of 64 bytes.
+fn fields(line: &[u8]) -> Option<[&[u8]; 6]> {
+    // The end of the `s`, then each field's start and end. The last one ends with the line.
+    let (mut edges, mut found, mut blank_before) = ([line.len(); 13], 0, 0);
+    dispatch!(simd::level(), simd => for start in (0..line.len()).step_by(64) {
+        let [spaces, tabs] = simd::masks(simd, line, start, *b" \t");
+        let blank = spaces | tabs;
+        let mut changes = blank ^ (blank << 1 | blank_before);
+        while changes != 0 {
+            edges[found.min(11)] = start + changes.trailing_zeros() as usize;
+            (found, changes) = (found + 1, changes & (changes - 1));
+        }
+        blank_before = blank >> 63;
+    });
+    (found == 12).then(|| std::array::from_fn(|at| &line[edges[2 * at + 1]..edges[2 * at + 2]]))
+}
+
+fn add_row(line: &[u8], blocks: &mut Alignments) -> Described<()> {
+    let [name, start, size, strand, length, text] =
+        fields(line).ok_or("an 's' line needs 7 fields")?;
+    let locus = Locus {
+        start: number(start)?,
+        size: number(size)?,
+        reverse: is_reverse(strand)?,
+        source_length: Some(number(length)?),
+    };
+    let first = blocks.block(blocks.len()).start;
+    let (first_start, own_start) = (blocks.rows.start(first), blocks.rows.bytes.len());
+    blocks.push_row(name, text, locus);
+    let (above, row) = blocks.rows.bytes[first_start..].split_at_mut(own_start - first_start);
+    if memchr::memchr(b'.', text).is_none() {
+        tidy(row);
+        return Ok(());
+    }
+    // Some programs write a dot for missing data and others for the first row's letter. The size
+    // field shows which, since it counts only real letters.
+    let letters = |row: &[u8]| row.iter().filter(|&&symbol| !is_gap(symbol)).count() as u64;
+    if letters(text) == locus.size {
+        tidy(row);
+        row.iter_mut().zip(text).filter(|(_, read)| **read == b'.').for_each(|(s, _)| *s = MISSING);
+        return Ok(());
+    }
+    copy_into_dots(above, row);
+    tidy(row);
+    match letters(row) == locus.size {
+        true => Ok(()),
+        false => Err(format!(
+            "a size of {} fits neither dots for missing data nor dots for the first row's letters",
+            locus.size
+        )),
+    }
+}
+
+/// Adds the rows of the next block. False at the end.
+pub(super) fn read_block(input: &mut Input, blocks: &mut Alignments) -> Result<bool> {
+    let (first, mut started) = (blocks.rows.len(), false);
+    while input.advance()? {
+        let kind = match input.line() {
+            [letter, b' ', ..] => std::slice::from_ref(letter),
+            line => first_word(line),
+        };
+        match kind {
+            b"a" if started => {
+                input.hold();
+                break;
+            }
+            b"a" => started = true,
+            b"s" if started => add_row(input.line(), blocks)
+                .map_err(|why| input.error(format!("{why}: {}", input.excerpt())))?,
+            [b'#', ..] | b"track" | b"i" | b"e" | b"q" | b"p" | b"c" | b"r" => {}
+            _ => {
+                return Err(
+                    input.error(format!("{} is not a line of a MAF block", input.excerpt()))
+                );
+            }
+        }
+    }
+    if started && blocks.rows.len() == first {
+        return Err(input.error("a block has no 's' lines; is the file cut off?"));
+    }
+    Ok(started)
+}
