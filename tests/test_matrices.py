@@ -1,5 +1,6 @@
 import json
 import re
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,17 @@ import parasail
 import pytest
 import seqgrain as sg
 from Bio.Align import substitution_matrices
-from helpers import EXAMPLES, cli, fasta, random_text, simple, tool, write
+from helpers import (
+    AMINO_ACIDS,
+    EXAMPLES,
+    cli,
+    fasta,
+    random_text,
+    reverse_complement,
+    simple,
+    tool,
+    write,
+)
 
 load = sg.ScoringMatrix.load
 
@@ -147,7 +158,9 @@ def test_rounding_keeps_classes_and_boundaries(format, fitted):
 def test_whole_numbers_are_exported_as_they_are():
     assert load("BLOSUM62").export("ncbi").matrix == load("BLOSUM62")
     assert load("HOXD70").export("lastz").matrix == load("HOXD70")
-    assert simple().export("minimap2").text == "-A 2 -B 3 -b 3 -O 4,4 -E 1,1 --score-N 2"
+    assert (
+        simple().export("minimap2").text == "-A 2 -B 3 -O 4,4 -E 1,1 --score-N 2 -z 400,200 -s 80"
+    )
 
 
 def test_biopython_and_parasail_score_as_we_do(lopsided, pair):
@@ -175,3 +188,132 @@ def test_other_tools_score_as_we_do(format, lopsided, pair):
 
 def test_the_export_command():
     assert "#last -a 10 -b 1" in cli("export", "BLOSUM62", "--format", "last")
+
+
+STRICT = "A C G T\n90 -330 -236 -356\n-330 100 -318 -236\n-236 -318 100 -330\n-356 -236 -330 90\n"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    ["", "O = 600\nE = 150\n", "E=150\n", "fill_score = -55 # N\ngap_open_penalty = 500\n"],
+)
+def test_a_lastz_file_scores_as_in_lastz(settings, pair):
+    files = fasta("t.fa", pair[:1]), fasta("q.fa", pair[1:])
+    text = tool(
+        "lastz", *files, f"--scores={write('m.q', settings + STRICT)}", "--format=general-:score"
+    )
+    assert sg.align(*pair, load("m.q")).score == int(text)
+
+
+@pytest.mark.parametrize("options", ["-a15 -b2", "-a 12", "-b 3\n#last -X 2", "-e 90"])
+def test_a_last_file_scores_as_in_last(options, pair):
+    write(
+        "m", f"#last {options}\n  A C G T\nA 2 -3 -2 -3\nC -3 5 -3 -2\nG -2 -3 5 -3\nT -3 -2 -3 2\n"
+    )
+    target, query = pair[0], pair[1][:20] + "RW" + pair[1][22:]
+    tool("lastdb", "db", fasta("t.fa", [target]))
+    text = tool("lastal", "-p", "m", "-s1", "-e", 200, "db", fasta("q.fa", [query]))
+    assert (
+        int(re.search(r"^a score=(\d+)", text, re.MULTILINE)[1])
+        == sg.align(target, query, load("m")).score
+    )
+
+
+def test_the_samples_of_lastz_files(data):
+    for name, score in ("lastz_gaps", 26640), ("lastz_fill", 18595):
+        *sides, matrix = (data / f"faults/{name}{end}" for end in ("_target.fa", "_query.fa", ".q"))
+        assert cli("align", *sides, "-m", matrix).split()[12] == str(score)
+
+
+def test_unequal_gap_costs_are_never_taken_for_equal():
+    path = write("m", "#last -a 6 -A 16\n A C\nA 1 -1\nC -1 1\n")
+    with pytest.raises(sg.SeqgrainError, match="insertions and deletions cost differently"):
+        load(path)
+    assert load(path, 9, 2).gap_open == 9
+
+
+def test_ednafull_is_for_nucleotides():
+    path = fasta("x.fa", ["ACGU"])
+    assert "\t4=\t" in cli(
+        "align", fasta("t.fa", ["ACGT"]), path, "-m", "EDNAFULL", "--format", "sam"
+    )
+    assert load("EDNAFULL")["U", "T"] == 5
+
+
+@pytest.mark.parametrize("name", ["NUC.4.4", "PAM250"])
+def test_last_runs_even_where_it_has_no_e_values(name):
+    text = random_text(np.random.default_rng(0), 200, "ACGT" if name == "NUC.4.4" else AMINO_ACIDS)
+    tool("lastdb", *["-p"] * (name == "PAM250"), "db", fasta("x.fa", [text]))
+    load(name).save("m.mat")
+    assert "\na score=" in tool("lastal", "-p", "m.mat", "db", "x.fa")
+
+
+def test_last_finds_bisulfite_reads_on_both_strands():
+    random = np.random.default_rng(0)
+    genome = random_text(random, 20_000)
+    pieces = [genome[start : start + 150] for start in range(0, 19_000, 190)]
+    pieces[::2] = map(reverse_complement, pieces[::2])
+    reads = [piece.replace("C", "T") for piece in pieces]
+    # The background has C on one side only, so a little of it survives.
+    rows = [(piece, piece[:9] + read[9:]) for piece, read in zip(pieces, reads, strict=True)]
+    sg.fit_matrix(rows, symmetry="asymmetric").matrix.save("m.mat")
+    tool("lastdb", "-m", "1", "db", fasta("g.fa", [genome]))
+    text = tool("lastal", "-p", "m.mat", "-m", 1000, "db", fasta("reads.fa", reads))
+    found = sg.read_alignments(write("x.maf", text))
+    strands = [query.strand for _, query in found.locations if query.end - query.start > 100]
+    assert strands.count("-") == strands.count("+") == 50
+
+
+@pytest.mark.parametrize("format", ["minimap2", "minimap2-legacy"])
+@pytest.mark.parametrize(
+    "scores",
+    [
+        (2, -3, -3, 5, 1),
+        (2, 0, -3, 5, 1),
+        (2, -4, -4, 3, 3),
+        (2, -9, -9, 3, 1),
+        (1.7, -1.2, -3, 8, 0.1),
+    ],
+)
+def test_minimap2_runs_its_options_and_scores_as_we_state(format, scores, pair):
+    kinds = [[0, 2, 1, 2], [2, 0, 2, 1], [1, 2, 0, 2], [2, 1, 2, 0]]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", sg.SeqgrainWarning)
+        export = sg.ScoringMatrix("ACGT", np.array(scores)[kinds], *scores[3:]).export(format)
+    version = tuple(map(int, re.findall(r"\d+", tool("minimap2", "--version"))[:2]))
+    if " -b " in export.text and version < (2, 27):
+        assert format == "minimap2" and "-b 0" not in export.text and "2.27" in export.loss
+        return
+    files = fasta("t.fa", pair[:1]), fasta("q.fa", pair[1:])
+    text = tool("minimap2", "-c", *export.text.split(), *files)
+    assert int(re.search(r"AS:i:(\d+)", text)[1]) == sg.align(*pair, export.matrix).score
+
+
+def test_exported_thresholds_keep_a_genome_in_few_pieces(data):
+    names = "H_pylori26695_Eslice.fasta", "H_pyloriJ99_Eslice.fasta"
+    files = [data / "dna_unaligned" / name for name in names]
+    matrix = sg.fit_matrix(data / "faults/genome_pieces.paf.gz").matrix
+    scaled = matrix.export("minimap2-legacy").text
+    pieces = [
+        tool("minimap2", "-c", *text.split(), *files).count("tp:A:P")
+        for text in (scaled, scaled.split(" -z")[0])
+    ]
+    assert pieces[0] < 0.6 * pieces[1]
+    bare = re.sub(r"\w+_(drop|threshold) = .*\n", "", matrix.save("scaled.q").text)
+    write("bare.q", bare)
+    spans = [
+        [
+            *map(
+                int,
+                tool(
+                    "lastz",
+                    *files,
+                    f"--scores={name}",
+                    "--ambiguous=iupac",
+                    "--format=general-:length1",
+                ).split(),
+            )
+        ]
+        for name in ("scaled.q", "bare.q")
+    ]
+    assert sum(span > 1000 for span in spans[0]) < sum(span > 1000 for span in spans[1])

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..files.sources import Files
     from ..fitting.result import MatrixFit
 
-_EXPORTS = ["ncbi", "emboss", "parasail", "last", "lastz", "minimap2"]
+_EXPORTS = ["ncbi", "emboss", "parasail", "last", "lastz", "minimap2", "minimap2-legacy"]
 
 
 def _folds(_context: click.Context, _option: click.Parameter, value: str) -> int | str:

@@ -37,8 +37,7 @@ def checked_letters(letters: Iterable[str]) -> str:
 def standard_part(letters: str) -> str | None:
     """DNA or PROTEIN if the letters are that alphabet, with or without its ambiguity codes."""
     for standard, own in (DNA, letters.replace("U", "T")), (PROTEIN, letters):
-        allowed = {*standard, *_AMBIGUITY[standard], *"X*-"}
-        if set(standard) <= set(own) <= allowed and len(set(own)) == len(own):
+        if set(standard) <= set(own) <= {*standard, *_AMBIGUITY[standard], *"X*-"}:
             return standard
     return None
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import SeqgrainError, SeqgrainWarning, optional_module
-from ..files.formats import PathLike, choose_format
+from ..files.formats import PathLike, choose_format, shown
 from ..files.output import write_files
 from . import exports, files
 from .exports import Export
@@ -55,12 +55,19 @@ class ScoringMatrix(Scores):
         A gap cost not given here is the file's, converted to our convention. Failing that,
         opening costs 5.5 bits and extending 0.5, on the matrix's own scale.
         """
-        letters, scores, stated, fitted = files.read(source)
+        found = files.read(source)
+        letters, scores, fitted = found.letters, found.scores, found.fitted_gaps
+        stated = found.gap_open, found.gap_extend
         gaps = [
             own if own is not None else other
             for own, other in zip((gap_open, gap_extend), stated, strict=True)
         ]
         try:
+            if found.gap_conflict and None in gaps:
+                raise SeqgrainError(
+                    f"{found.gap_conflict}, and a matrix here has one cost for both; give gap_open "
+                    "and gap_extend (--gap-open, --gap-extend)"
+                )
             bare = Scores(letters, scores, 0)
             opening, extending = (
                 _default_gap(bare, bits) if cost is None else cost
@@ -70,7 +77,7 @@ class ScoringMatrix(Scores):
                 letters, scores, opening, extending, fitted and gap_open is gap_extend is None
             )
         except SeqgrainError as error:
-            raise SeqgrainError(f"{source}: {error}") from None
+            raise SeqgrainError(f"{shown(source)}: {error}") from None
 
     def save(self, path: PathLike, format: str | None = None) -> Export | None:
         """Writes our own format, which loses nothing, or rounds for another tool.

@@ -13,6 +13,7 @@ from .._arrays import Floats, frozen
 from .._tables import Tabular, as_text, square
 from ..data import alphabets
 from ..errors import SeqgrainError, real_number
+from .log_odds import scale_of
 
 MAX_DECIMALS = 6
 
@@ -136,19 +137,27 @@ class Scores(Tabular):
         An ambiguity code with no row of its own scores the mean of the letters that it stands
         for, rounded to the matrix's decimal places. Halves round down, so that N is never free.
         """
-        own = self.alphabet.replace("U", "T") if self._letters == alphabets.DNA else self.alphabet
+        own = self.alphabet
+        if self._letters == alphabets.DNA and "T" not in own:
+            own = own.replace("U", "T")
         meanings = alphabets.ambiguity(self._letters)
         codes = list(dict.fromkeys([*self._letters, *meanings, *own]))
         mixes = dict(zip(own, np.eye(len(own)), strict=True))
         for code in codes:
             if code not in mixes:
                 mixes[code] = np.mean([mixes[letter] for letter in meanings[code]], axis=0)
+        # EDNAFULL has rows for both T and U. If they are alike, U is one more way to write T.
+        if self._letters == alphabets.DNA and "U" in own:
+            both = self.scores @ (mixes["T"] - mixes["U"]), (mixes["T"] - mixes["U"]) @ self.scores
+            codes = codes if np.any(both) else [code for code in codes if code != "U"]
         weights = np.array([mixes[code] for code in codes])
         table = weights @ self.scores @ weights.T
         if self.decimals is not None:
             table = np.ceil(np.round(table * 10**self.decimals, 6) - 0.5) / 10**self.decimals
         size = len(self._letters)
         spellings = [*alphabets.spellings(self._letters)[:size], *codes[size:]]
+        if self._letters == alphabets.DNA and "U" in codes:
+            spellings[alphabets.DNA.index("T")] = "T"
         if marks := alphabets.UNKNOWN_MARKS.get(self._letters):
             spellings[size] += "".join(mark for mark in marks if mark not in codes)
         return _Coded(spellings, table + 0.0)
@@ -176,29 +185,8 @@ class Scores(Tabular):
         The scale is the one at which these sum to 1. Where no such frequencies exist, they
         are taken to be equal.
         """
-        scores, top = self._core, self._core.max()
-
-        def implied(scale: float) -> Floats:
-            solved = np.linalg.lstsq(np.exp2(scale * scores), np.ones(len(scores)), rcond=None)
-            return solved[0].astype(np.float64)
-
-        def root(is_above: Any) -> float | None:
-            scales = np.geomspace(30, 0.05, 30) / top
-            below = next((scale for scale in scales if not is_above(scale)), None)
-            if below is None or below == scales[0]:
-                return None
-            above = below * scales[0] / scales[1]
-            for _ in range(40):
-                middle = (below + above) / 2
-                below, above = (below, middle) if is_above(middle) else (middle, above)
-            return float(below)
-
-        if top > 0:
-            scale = root(lambda scale: implied(scale).sum() < 1)
-            if not scale or implied(scale).min() <= 0:
-                scale = root(lambda scale: np.exp2(scale * scores).mean() > 1)
-            if scale:
-                return scale
+        if scale := scale_of(self._core):
+            return scale
         raise SeqgrainError(
             "these scores are not log-odds on any scale: some must be positive, and their "
             "mean negative"
