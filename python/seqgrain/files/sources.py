@@ -189,6 +189,10 @@ def _folder(path: PathLike) -> tuple[list[PathLike], int]:
     return [*sorted(wanted, key=_natural_order)], len(entries) - len(wanted)
 
 
+def _is_array(value: object) -> bool:
+    return getattr(value, "__array_ufunc__", None) is not None
+
+
 def _is_table(value: object) -> bool:
     return hasattr(type(value), "columns") and hasattr(value, "shape")
 
@@ -218,7 +222,7 @@ def as_text(item: Any) -> Text | None:
         return item
     if isinstance(item, bytearray):
         return bytes(item)
-    if isinstance(item, list | tuple | Mapping | Loaded) or hasattr(item, "__array_ufunc__"):
+    if isinstance(item, list | tuple | Mapping | Loaded) or _is_array(item):
         return None
     if _is_table(item):
         return None
