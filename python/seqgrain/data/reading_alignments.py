@@ -119,7 +119,9 @@ def _in_memory(source: Source, options: ReadOptions) -> AlignedPairs:
         return source
     if not isinstance(source, InMemory):
         source = sources.collection(source)
-    items = tuple(getattr(item, "rows", item) for item in source.items)
+    items = source.items
+    if items and hasattr(items[0], "rows"):
+        items = tuple(getattr(item, "rows", item) for item in items)
     if items and isinstance(items[0], np.ndarray) and items[0].dtype.kind in "iuf":
         raise SeqgrainError("for a table of counts, use SubstitutionCounts.from_table")
     if not items or sources.as_text(items[0]) is None:

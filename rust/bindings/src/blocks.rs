@@ -6,9 +6,9 @@ use crate::records::Records;
 use crate::texts::text;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyTuple};
 use seqgrain_core::{Alignments, Error};
-use seqgrain_io::read::msa::{Msa, check_not_pairs};
+use seqgrain_io::read::msa::{add_rows, check_not_pairs};
 use seqgrain_io::write;
 use std::borrow::Cow;
 
@@ -41,12 +41,11 @@ impl Blocks {
 
     /// From the rows of each alignment, and a name for every row or for none.
     #[staticmethod]
-    fn of(blocks: &Bound<PyAny>, names: Vec<String>) -> Outcome<Self> {
+    fn of(blocks: Vec<Bound<PyTuple>>, names: Vec<String>) -> Outcome<Self> {
         let mut all = Alignments::default();
-        for (block, number) in blocks.try_iter()?.zip(1..) {
-            let rows = block?.try_iter()?.map(|row| Ok(text(row?.as_borrowed())?.to_vec()));
-            let msa = Msa { rows: rows.collect::<PyResult<_>>()?, ..Msa::default() };
-            let added = msa.add_to(&mut all).and_then(|()| all.close_block());
+        for (block, number) in blocks.iter().zip(1..) {
+            let rows = block.iter_borrowed().map(text).collect::<PyResult<Vec<_>>>()?;
+            let added = add_rows(&rows, &mut all).and_then(|()| all.close_block());
             added.map_err(|why| Error::Input(format!("alignment {number}: {why}")))?;
         }
         if all.len() == 1 {

@@ -145,31 +145,42 @@ fn turn_bytes(text: &mut [u8]) -> Pyrimidines {
     found
 }
 
+#[inline(always)]
+fn turned<S: Simd, V>(simd: S, part: &[u8], found: &mut Pyrimidines) -> V
+where
+    V: SimdInt<S, Element = u8, Block = u8x16<S>, ByteVector = V>,
+{
+    let low = V::block_splat(u8x16::from_slice(simd, &COMPLEMENT[64..80]));
+    let high = V::block_splat(u8x16::from_slice(simd, &COMPLEMENT[80..96]));
+    let bytes = V::from_slice(simd, part);
+    let (upper, index) = (bytes & 0xdf, bytes & 15);
+    found.thymine |= upper.simd_eq(b'T').any_true();
+    found.uracil |= upper.simd_eq(b'U').any_true();
+    let other = upper
+        .simd_lt(80)
+        .select(low.swizzle_dyn_within_blocks(index), high.swizzle_dyn_within_blocks(index));
+    (upper - b'A').simd_lt(26).select(other | (bytes & 0x20), bytes).reverse()
+}
+
 /// Swaps vectors from the two ends inwards. The last two may overlap, so they are read first.
 #[inline(always)]
 fn turn_vectors<S: Simd, V>(simd: S, text: &mut [u8]) -> Pyrimidines
 where
     V: SimdInt<S, Element = u8, Block = u8x16<S>, ByteVector = V>,
 {
-    let low = V::block_splat(u8x16::from_slice(simd, &COMPLEMENT[64..80]));
-    let high = V::block_splat(u8x16::from_slice(simd, &COMPLEMENT[80..96]));
     let mut found = Pyrimidines { thymine: false, uracil: false };
-    let mut turned = |part: &[u8]| {
-        let bytes = V::from_slice(simd, part);
-        let (upper, index) = (bytes & 0xdf, bytes & 15);
-        found.thymine |= upper.simd_eq(b'T').any_true();
-        found.uracil |= upper.simd_eq(b'U').any_true();
-        let other = upper
-            .simd_lt(80)
-            .select(low.swizzle_dyn_within_blocks(index), high.swizzle_dyn_within_blocks(index));
-        (upper - b'A').simd_lt(26).select(other | (bytes & 0x20), bytes).reverse()
-    };
     let (length, half) = (text.len(), text.len().div_ceil(2));
     let (inner, outer) = (half - V::LEN, length - half);
-    let middle = [turned(&text[outer..][..V::LEN]), turned(&text[inner..][..V::LEN])];
+    let middle = [
+        turned::<S, V>(simd, &text[outer..][..V::LEN], &mut found),
+        turned::<S, V>(simd, &text[inner..][..V::LEN], &mut found),
+    ];
     for start in (0..inner).step_by(V::LEN) {
         let end = length - start - V::LEN;
-        let (front, back) = (turned(&text[end..][..V::LEN]), turned(&text[start..][..V::LEN]));
+        let (front, back) = (
+            turned::<S, V>(simd, &text[end..][..V::LEN], &mut found),
+            turned::<S, V>(simd, &text[start..][..V::LEN], &mut found),
+        );
         front.store_slice(&mut text[start..][..V::LEN]);
         back.store_slice(&mut text[end..][..V::LEN]);
     }

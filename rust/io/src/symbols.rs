@@ -3,7 +3,7 @@
 
 use crate::records::words;
 use crate::{LeftOut, Reason};
-use fearless_simd::{dispatch, prelude::*, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x32, u8x64};
 use seqgrain_core::alphabet::describe_letter;
 use seqgrain_core::{Error, GAP, Ragged, simd};
 
@@ -17,18 +17,27 @@ pub(crate) fn has_gaps(text: &[u8]) -> bool {
     memchr::memchr3(GAP, b'.', b'~', text).is_some()
 }
 
-/// Gives an aligned row upper case, and one symbol for gaps.
+/// Adds an aligned row in upper case, with one symbol for gaps. Returns whether it had a dot.
 #[inline]
-pub(crate) fn tidy(row: &mut [u8]) {
-    let tidy = |symbol: &mut u8| {
-        *symbol = if is_gap(*symbol) { GAP } else { symbol.to_ascii_uppercase() };
-    };
-    // Tidying twice is harmless, and an overlapping last chunk is faster than a ragged end.
-    match row.last_chunk_mut::<32>() {
-        Some(last) => last.iter_mut().for_each(tidy),
-        None => row.iter_mut().for_each(tidy),
+pub(crate) fn push_tidy(rows: &mut Ragged, row: &[u8]) -> bool {
+    let start = rows.bytes.len();
+    rows.push(row);
+    let copy = &mut rows.bytes[start..];
+    if row.len() < 32 {
+        copy.iter_mut().for_each(|s| *s = if is_gap(*s) { GAP } else { s.to_ascii_uppercase() });
+        return row.contains(&b'.');
     }
-    row.as_chunks_mut::<32>().0.iter_mut().for_each(|chunk| chunk.iter_mut().for_each(tidy));
+    let mut has_dot = false;
+    dispatch!(simd::level(), simd => for at in (0..row.len()).step_by(32) {
+        // An overlapping last vector is faster than a ragged end.
+        let at = at.min(row.len() - 32);
+        let bytes = u8x32::from_slice(simd, &row[at..at + 32]);
+        let (dots, upper) = (bytes.simd_eq(b'.'), (bytes - b'a').simd_lt(26).select(bytes - 32, bytes));
+        has_dot |= dots.any_true();
+        let gaps = dots | bytes.simd_eq(b'~');
+        gaps.select(u8x32::splat(simd, GAP), upper).store_slice(&mut copy[at..at + 32]);
+    });
+    has_dot
 }
 
 /// Which of 64 bytes are neither letters nor the usual marks for gaps and missing data.
@@ -135,12 +144,15 @@ fn is_plain(symbol: u8) -> bool {
 }
 
 #[inline(always)]
-fn are_plain(texts: &[&[u8]]) -> bool {
+fn are_plain<S: Simd>(simd: S, text: &[u8]) -> bool {
+    let Some(last) = text.len().checked_sub(32) else {
+        return text.iter().all(|&symbol| is_plain(symbol));
+    };
     let mut plain = true;
-    for text in texts {
-        for &symbol in *text {
-            plain &= is_plain(symbol);
-        }
+    for at in (0..text.len()).step_by(32) {
+        let bytes = u8x32::from_slice(simd, &text[at.min(last)..][..32]);
+        let letters = ((bytes & 0xdf) - b'A').simd_lt(26);
+        plain &= (letters | bytes.simd_eq(b'*') | bytes.simd_eq(b'?')).all_true();
     }
     plain
 }
@@ -152,7 +164,11 @@ pub fn only_letters(
     texts: &[&[u8]],
     left_out: &mut LeftOut,
 ) -> seqgrain_core::Result<Option<Ragged>> {
-    if dispatch!(simd::level(), _simd => are_plain(texts)) {
+    let mut plain = true;
+    dispatch!(simd::level(), simd => for text in texts {
+        plain &= are_plain(simd, text);
+    });
+    if plain {
         return Ok(None);
     }
     let mut letters = Ragged::default();

@@ -3,7 +3,7 @@
 use super::{Described, is_reverse, number};
 use crate::Input;
 use crate::records::words;
-use crate::symbols::tidy;
+use crate::symbols::push_tidy;
 use seqgrain_core::{Alignments, Locus, Result};
 
 /// Coordinates count from 1, include their end, and run along the row's own strand.
@@ -38,8 +38,7 @@ pub(super) fn read_block(input: &mut Input, blocks: &mut Alignments) -> Result<b
             if !input.advance()? || input.line()[0].is_ascii_digit() {
                 return Err(input.error("a block lacks a row; is the file cut off?"));
             }
-            blocks.rows.push(input.line());
-            tidy(blocks.rows.get_mut(blocks.rows.len() - 1));
+            push_tidy(&mut blocks.rows, input.line());
         }
         return Ok(true);
     }

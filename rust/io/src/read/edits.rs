@@ -3,7 +3,7 @@
 use super::reference::{WRONG_REFERENCE, differ};
 use super::{Described, number};
 use crate::input::excerpt;
-use crate::symbols::tidy;
+use crate::symbols::push_tidy;
 use crate::{LeftOut, Reason};
 use seqgrain_core::{Alignments, GAP, Intron, Locus};
 
@@ -183,10 +183,13 @@ impl Rows {
             left_out.add(Reason::Intron, intron.length as usize);
             blocks.introns.push(Intron { block: blocks.len(), ..*intron });
         }
-        tidy(&mut self.target);
-        tidy(&mut self.query);
-        blocks.push_row(placement.target_name, &self.target, target);
-        blocks.push_row(placement.read_name, &self.query, query);
+        blocks.loci.extend([target, query]);
+        for (name, row) in
+            [(placement.target_name, &self.target), (placement.read_name, &self.query)]
+        {
+            blocks.names.push(name);
+            push_tidy(&mut blocks.rows, row);
+        }
         if reverse {
             blocks.turn(blocks.len());
         }

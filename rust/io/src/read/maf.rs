@@ -3,7 +3,7 @@
 use super::{Described, is_reverse, number};
 use crate::Input;
 use crate::records::first_word;
-use crate::symbols::{copy_into_dots, is_gap, tidy};
+use crate::symbols::{is_gap, push_tidy};
 use fearless_simd::dispatch;
 use seqgrain_core::{Alignments, Locus, MISSING, Result, simd};
 
@@ -33,24 +33,21 @@ fn add_row(line: &[u8], blocks: &mut Alignments) -> Described<()> {
         reverse: is_reverse(strand)?,
         source_length: Some(number(length)?),
     };
-    let first = blocks.block(blocks.len()).start;
-    let (first_start, own_start) = (blocks.rows.start(first), blocks.rows.bytes.len());
-    blocks.push_row(name, text, locus);
-    let (above, row) = blocks.rows.bytes[first_start..].split_at_mut(own_start - first_start);
-    if memchr::memchr(b'.', text).is_none() {
-        tidy(row);
+    blocks.names.push(name);
+    blocks.loci.push(locus);
+    if !push_tidy(&mut blocks.rows, text) {
         return Ok(());
     }
+    let first_start = blocks.rows.start(blocks.block(blocks.len()).start);
+    let own_start = blocks.rows.bytes.len() - text.len();
+    let (above, row) = blocks.rows.bytes[first_start..].split_at_mut(own_start - first_start);
     // Some programs write a dot for missing data and others for the first row's letter. The size
     // field shows which, since it counts only real letters.
     let letters = |row: &[u8]| row.iter().filter(|&&symbol| !is_gap(symbol)).count() as u64;
-    if letters(text) == locus.size {
-        tidy(row);
-        row.iter_mut().zip(text).filter(|(_, read)| **read == b'.').for_each(|(s, _)| *s = MISSING);
-        return Ok(());
+    let are_missing = letters(text) == locus.size;
+    for column in memchr::memchr_iter(b'.', text) {
+        row[column] = above.get(column).copied().filter(|_| !are_missing).unwrap_or(MISSING);
     }
-    copy_into_dots(above, row);
-    tidy(row);
     match letters(row) == locus.size {
         true => Ok(()),
         false => Err(format!(

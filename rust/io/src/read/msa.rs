@@ -2,12 +2,12 @@
 //! memory: which dots are gaps, and which letters are not aligned at all.
 
 use super::Described;
-use crate::symbols::{is_gap, resolve_dots, tidy};
+use crate::symbols::{is_gap, push_tidy, resolve_dots};
 use seqgrain_core::{Alignments, GAP};
 
 /// Rows as they were written.
 #[derive(Default, PartialEq)]
-pub struct Msa {
+pub(super) struct Msa {
     /// One a row, or none at all.
     pub names: Vec<Vec<u8>>,
     pub rows: Vec<Vec<u8>>,
@@ -19,6 +19,17 @@ pub struct Msa {
 
 fn is_insert(symbol: u8) -> bool {
     symbol.is_ascii_lowercase() || symbol == b'.'
+}
+
+/// Adds rows in memory to the open block.
+pub fn add_rows(rows: &[&[u8]], blocks: &mut Alignments) -> Described<()> {
+    let first = blocks.rows.len();
+    // Without a dot there is nothing to interpret.
+    if rows.iter().all(|row| !push_tidy(&mut blocks.rows, row)) {
+        return Ok(());
+    }
+    blocks.rows.truncate(first);
+    Msa { rows: rows.iter().map(|row| row.to_vec()).collect(), ..Msa::default() }.add_to(blocks)
 }
 
 impl Msa {
@@ -33,9 +44,8 @@ impl Msa {
         }
         self.names.iter().for_each(|name| blocks.names.push(name));
         for written in self.rows {
-            blocks.rows.push(&written);
+            push_tidy(&mut blocks.rows, &written);
             let row = blocks.rows.get_mut(blocks.rows.len() - 1);
-            tidy(row);
             for ((symbol, was), insert) in row.iter_mut().zip(written).zip(inserts.iter().flatten())
             {
                 if *insert && was.is_ascii_lowercase() {
