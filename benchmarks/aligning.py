@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import parasail
 import seqgrain as sg
+from seqgrain.choices import Mode
 
 from .harness import at_least, at_most, compare, peak_megabytes, seconds
 from .workloads import COARSE, DNA, FINE, PROTEIN, Pairs, pairs
@@ -17,7 +18,7 @@ PREFIXES = {"global": "nw", "local": "sw", "semiglobal": "sg_dx"}
 
 
 def peer(
-    work: Pairs, matrix: sg.ScoringMatrix, mode: str, cigars: bool, right: list[float]
+    work: Pairs, matrix: sg.ScoringMatrix, mode: Mode, cigars: bool, right: list[float]
 ) -> tuple[str, float]:
     """Tries each routine on a sample, and times the fastest that gets every score right."""
     table = parasail.matrix_create(matrix.alphabet, 0, 0)
@@ -49,12 +50,12 @@ def peer(
     raise AssertionError("no routine of parasail agrees")
 
 
-def batch(work: Pairs, matrix: sg.ScoringMatrix, mode: str, cigars: bool, threads: int = 1) -> Any:
+def batch(work: Pairs, matrix: sg.ScoringMatrix, mode: Mode, cigars: bool, threads: int = 1) -> Any:
     hits = sg.align_pairs(*work, matrix, mode, traceback=cigars, threads=threads)
     return hits.scores, hits.cigars if cigars else None
 
 
-def one_by_one(work: Pairs, matrix: sg.ScoringMatrix, mode: str, cigars: bool) -> Any:
+def one_by_one(work: Pairs, matrix: sg.ScoringMatrix, mode: Mode, cigars: bool) -> Any:
     hits = (
         sg.align(target, query, matrix, mode, traceback=cigars)
         for target, query in zip(*work, strict=True)
@@ -66,7 +67,7 @@ def race(
     name: str,
     work: Pairs,
     matrix: sg.ScoringMatrix,
-    mode: str,
+    mode: Mode,
     target: float | None,
     single: float | None = None,
 ) -> None:
@@ -148,6 +149,7 @@ def threads_and_memory() -> None:
                 "x one",
             )
     script = """import seqgrain as sg
+from seqgrain.choices import Mode
 pair = sg.simulate_pairs(1, 200_000, sg.Process(0.96, {"AG": 8, "CT": 8}, None, 0.005, 0.005))
 assert sg.align(pair.targets[0], pair.queries[0], sg.ScoringMatrix.load("HOXD70")).optimal"""
     at_most(

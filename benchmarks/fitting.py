@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import seqgrain as sg
 from Bio import AlignIO
-from seqgrain.fitting.criteria import choose
-from seqgrain.fitting.evidence import Method, weigh
-from seqgrain.fitting.partition import cells_of
+from seqgrain.fitting.choosing import choose
+from seqgrain.fitting.evidence import Method
+from seqgrain.fitting.substitution_types import types_of
 
 from .harness import SCRATCH, SEQGRAIN, at_most, compare, data, peak_megabytes, run, seconds
 from .workloads import DNA, maf
@@ -83,9 +83,9 @@ def selection() -> None:
     fit = partial(sg.fit_matrix, background="uniform", overdispersion=False, threads=1)
     codes = [fit(one).partition.code for one in counts]
     assert codes == ["".join(map(str, CODES[numpy_loop(one.table)])) for one in counts]
-    cells, method = cells_of("ACGT"), Method("bic", "uniform", False)
+    types, method = types_of("ACGT"), Method("bic", "uniform", False)
     theirs = seconds(lambda: [numpy_loop(one.table) for one in counts])
-    ours = seconds(lambda: [choose(weigh(one, cells, method, 1), cells, "bic") for one in counts])
+    ours = seconds(lambda: [choose(one, types, method, 1) for one in counts])
     compare("choose among 203, 100 times", ours, "NumPy reference", theirs, 20)
     compare(
         "100 whole fits, from counts",

@@ -86,7 +86,8 @@ def test_models_save_and_refuse_damage():
                 == sg.orient(reads, model).probability.tolist()
             )
         whole = Path("model").read_bytes()
-        for damaged in b"", whole[:-30], whole[:400] + b"xxxx" + whole[404:]:
+        half = len(whole) // 2
+        for damaged in b"", whole[:-30], whole[:half] + b"xxxx" + whole[half + 4 :]:
             with pytest.raises(sg.SeqgrainError, match="damaged"):
                 sg.load_model(write("bad", damaged))
 

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Literal, TypeAlias, TypedDict, TypeGuard, final
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeGuard, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +14,67 @@ _Texts: TypeAlias = tuple[_Text, ...] | Records
 _Account: TypeAlias = dict[str, dict[str, int]]
 _Compression: TypeAlias = Literal["gzip", "bzip2", "xz", "zstd"]
 _Dialect: TypeAlias = Literal["tsv", "csv"]
-_Workers: TypeAlias = tuple[int, Callable[[int], None] | None]
-_Hit: TypeAlias = tuple[float, bool, str, int, int, int, int, int, int]
-_Tallies: TypeAlias = list[tuple[int, _Floats]]
-_Model: TypeAlias = tuple[list[float], Sequence[float], Sequence[float], float, int]
 
 BINS: int
-CODON_SHAPE: tuple[int, int, int]
+CODON_COMPONENTS: int
+CODON_STATES: int
+CODON_WORDS: int
 FEWEST_UNITS: int
-MAX_ENUMERATED_CELLS: int
+MAX_ENUMERATED_TYPES: int
 MAX_K: int
+TALLY_EXTRAS: list[str]
 TABLE_HEADER: list[str]
 VERSION: str
+
+# What the compiled code reads by attribute.
+class _Workers(Protocol):
+    @property
+    def threads(self) -> int: ...
+    @property
+    def advance(self) -> Callable[[int], None] | None: ...
+
+_Corpora: TypeAlias = Any  # fitting.criteria._Corpora
+_PairModel: TypeAlias = Any  # matrices.pair_model.PairModel
+_Process: TypeAlias = Any  # data.process.Process
+_Resampling: TypeAlias = Any  # fitting.evidence.Resampling
+_Transitions: TypeAlias = Any  # strands.transitions.Transitions
+
+# What it gives back by name.
+class _Tally(TypedDict):
+    units: int
+    bins: _Floats
+
+class _Tallies(TypedDict):
+    by_alignment: _Tally
+    by_stretch: _Tally
+
+class _Summaries(TypedDict):
+    tables: _Floats
+    design_effects: _Floats
+    folds: _Floats
+    errors: _Floats
+
+class _Expectation(TypedDict):
+    tallies: _Tallies
+    related: _Floats
+    flush_ends: float
+
+class _Placements(TypedDict):
+    pair: _Integers
+    reversed: NDArray[np.bool_]
+    target_letters: _Integers
+    query_letters: _Integers
+    target_length: _Integers
+    query_length: _Integers
+
+class _Decoded(TypedDict):
+    hit: Hit
+    confidence: _Floats
+    log_odds: float
+
+class _Scored(TypedDict):
+    log_odds: _Floats
+    words: _Integers
 
 class _Location(TypedDict):
     start: int
@@ -141,90 +190,134 @@ class SamWriter:
     def respelled(self) -> int: ...
 
 @final
+class Mode:
+    def __new__(
+        cls,
+        *,
+        local: bool,
+        target_start: bool,
+        target_end: bool,
+        query_start: bool,
+        query_end: bool,
+    ) -> Self: ...
+
+@final
 class Scoring:
     def __new__(
         cls,
+        *,
         spellings: Sequence[str],
         common: int,
-        table: Sequence[float],
-        gaps: Sequence[float],
+        table: _Floats,
+        gap_open: float,
+        gap_extend: float,
         divisor: float,
     ) -> Self: ...
     def align(
-        self, target: _Text, query: _Text, ends: int, band: int | None, traceback: bool
-    ) -> _Hit: ...
+        self, target: _Text, query: _Text, mode: Mode, band: int | None, traceback: bool
+    ) -> Hit: ...
     def align_all(
         self,
-        sides: tuple[_Texts, _Texts],
-        ends: int,
+        targets: _Texts,
+        queries: _Texts,
+        workers: _Workers,
+        *,
+        mode: Mode,
         band: int | None,
         traceback: bool,
-        workers: _Workers,
     ) -> Hits: ...
+
+@final
+class Hit:
+    def __new__(cls, state: bytes) -> Self: ...
+    @property
+    def score(self) -> float: ...
+    @property
+    def optimal(self) -> bool: ...
+    @property
+    def cigar(self) -> str: ...
+    @property
+    def target_start(self) -> int: ...
+    @property
+    def target_end(self) -> int: ...
+    @property
+    def query_start(self) -> int: ...
+    @property
+    def query_end(self) -> int: ...
+    @property
+    def identity(self) -> float: ...
+    def rows(self, target: _Text, query: _Text) -> list[str]: ...
 
 @final
 class Hits:
     def __new__(cls, state: bytes) -> Self: ...
     def __len__(self) -> int: ...
-    def hit(self, index: int) -> _Hit: ...
+    def hit(self, index: int) -> Hit: ...
+    def select(self, indices: _Integers) -> Hits: ...
     def scores(self) -> _Floats: ...
     def optimal(self) -> NDArray[np.bool_]: ...
-    def numbers(self) -> _Integers: ...
+    def identities(self) -> _Floats: ...
+    def spans(self) -> dict[str, _Integers]: ...
     def cigars(self) -> list[str]: ...
 
 @final
 class Simulator:
-    def __new__(
-        cls,
-        letters: str,
-        joint: Sequence[float],
-        rates: Sequence[float],
-        lengths: Sequence[float],
-        pairs: int,
-        length: int,
-    ) -> Self: ...
-    def draw(self, seed: int, workers: _Workers) -> Blocks: ...
-    def evidence(
+    def __new__(cls, process: _Process, *, pairs: int, length: int) -> Self: ...
+    def draw(self, workers: _Workers, *, seed: int) -> Blocks: ...
+    def summaries(
         self,
-        replicates: tuple[int, int],
-        cells: tuple[Sequence[str], Sequence[int], Sequence[float] | None],
-        resampling: tuple[int, int, int],
         workers: _Workers,
-    ) -> list[_Floats]: ...
+        *,
+        start: int,
+        stop: int,
+        type_of: Sequence[int],
+        resampling: _Resampling,
+    ) -> _Summaries: ...
     def alignments_right(
-        self, truth: Scoring, matrices: Sequence[Scoring], seed: int, first: int, workers: _Workers
+        self,
+        workers: _Workers,
+        *,
+        truth: Scoring,
+        matrices: Sequence[Scoring],
+        seed: int,
+        first: int,
     ) -> list[int]: ...
 
 @final
 class Guides:
     def __new__(
-        cls, sides: tuple[_Texts, _Texts], scoring: Scoring, nucleotides: bool, workers: _Workers
+        cls,
+        targets: _Texts,
+        queries: _Texts,
+        workers: _Workers,
+        *,
+        scoring: Scoring,
+        nucleotides: bool,
     ) -> Self: ...
     @property
-    def facts(self) -> list[list[int]]: ...
-    @property
     def unsearched(self) -> int: ...
+    def placements(self) -> _Placements: ...
     def expect(
-        self, model: _Model, letters: int, step: int, workers: _Workers
-    ) -> tuple[_Tallies, _Floats, float]: ...
+        self, model: _PairModel, workers: _Workers, *, letters: int, step: int
+    ) -> _Expectation: ...
 
 @final
 class KmerCounter:
     def __new__(cls, k: int) -> Self: ...
     def add(self, texts: _Texts, counts: NDArray[np.uint64], workers: _Workers) -> None: ...
-    def finish(self, counts: NDArray[np.uint64], canonical: bool, workers: _Workers) -> int: ...
+    def finish(self, counts: NDArray[np.uint64], *, canonical: bool, workers: _Workers) -> int: ...
     @property
     def windows(self) -> int: ...
 
 @final
 class KmerScores:
-    def __new__(cls, k: int, values: _Floats, both_strands: bool, workers: _Workers) -> Self: ...
-    def score(self, texts: _Texts, workers: _Workers) -> tuple[_Floats, _Integers]: ...
+    def __new__(cls, *, k: int, values: _Floats, both_strands: bool, workers: _Workers) -> Self: ...
+    def score(self, texts: _Texts, workers: _Workers) -> _Scored: ...
 
 @final
 class CodonModel:
-    def __new__(cls, log_odds: NDArray[np.float32]) -> Self: ...
-    def score(self, texts: _Texts, workers: _Workers) -> tuple[_Floats, _Integers]: ...
+    def __new__(cls, log_odds: NDArray[np.float32], transitions: _Transitions) -> Self: ...
+    def score(self, texts: _Texts, workers: _Workers) -> _Scored: ...
 
 def simd_levels() -> tuple[str, list[str]]: ...
 def are_texts(items: tuple[object, ...]) -> TypeGuard[tuple[_Text, ...]]: ...
@@ -233,40 +326,36 @@ def file_format(path: _Path) -> str | None: ...
 def read_bytes(path: _Path, *, limit: int) -> bytes: ...
 def compress(text: bytes, compression: _Compression, workers: _Workers) -> bytes: ...
 def compressed_ending(compression: _Compression) -> bytes: ...
-def gapped_rows(cigar: str, target: _Text, query: _Text) -> tuple[str, str]: ...
 def count_blocks(
     blocks: Blocks,
+    workers: _Workers,
+    *,
     spellings: Sequence[str],
     groups: Sequence[Sequence[int]] | None,
     place: str,
     first: int,
-    workers: _Workers,
 ) -> _Tallies: ...
-def partition_codes(cells: int) -> list[bytes]: ...
-def weigh_evidence(
-    tables: _Floats,
-    cell_of: Sequence[int],
-    frequencies: Sequence[float] | None,
-    resampling: tuple[int, int, int],
-    workers: _Workers,
-) -> list[_Floats]: ...
-def best_partitions(
-    observed: Sequence[float], expected: Sequence[float], naming: float, most: int
+def summarise_units(
+    tables: _Floats, workers: _Workers, *, type_of: Sequence[int], resampling: _Resampling
+) -> _Summaries: ...
+def partition_codes(types: int) -> list[bytes]: ...
+def partition_scores(corpora: _Corpora) -> _Floats: ...
+def best_partition(corpora: _Corpora) -> NDArray[np.uintp]: ...
+def sorted_partitions(
+    *, observed: Sequence[float], expected: Sequence[float], naming: float, most: int
 ) -> list[list[int]]: ...
-def decode(
-    target: _Text, query: _Text, scoring: Scoring, model: _Model
-) -> tuple[_Hit, _Floats, float]: ...
+def decode(target: _Text, query: _Text, *, scoring: Scoring, model: _PairModel) -> _Decoded: ...
 def format_kmers(counts: NDArray[np.uint64], dialect: _Dialect, *, k: int, first: int) -> bytes: ...
 def train_codon_model(
-    texts: _Texts, steps: int, seed: int, workers: _Workers
+    texts: _Texts, workers: _Workers, *, transitions: _Transitions, steps: int, seed: int
 ) -> NDArray[np.float32]: ...
 def tail_log_odds(texts: _Texts, workers: _Workers) -> _Floats: ...
 def pool_log_odds(texts: _Texts, log_odds: _Floats, workers: _Workers) -> _Floats: ...
 def families(texts: _Texts, workers: _Workers) -> list[int]: ...
 def windows(
-    texts: _Texts, count: int, lengths: tuple[int, int], rates: Sequence[float], seed: int
+    texts: _Texts, *, count: int, shortest: int, longest: int, rates: Sequence[float], seed: int
 ) -> Records: ...
-def miscopies(texts: _Texts, rate: float, seed: int) -> Records: ...
+def miscopies(texts: _Texts, *, rate: float, seed: int) -> Records: ...
 def format_calls(
     dialect: _Dialect,
     *,

@@ -66,6 +66,7 @@ class Tabular:
     """A result that is a table, for pandas, polars and notebooks."""
 
     def to_dict(self) -> Columns:
+        """Each column by its title, as `pandas.DataFrame` takes them."""
         raise NotImplementedError
 
     def _repr_html_(self) -> str:

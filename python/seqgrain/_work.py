@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .errors import whole_number
 
@@ -14,14 +14,26 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R")
-Workers = tuple[int, Callable[[int], None] | None]
 
+# Work that ends sooner than this shows no bar unless one is asked for.
 QUIET_SECONDS = 1.0
 
 
-def workers(threads: int | None, tell: Callable[[int], None] | None = None) -> Workers:
-    """The argument that says how a native call is to run."""
-    return 0 if threads is None else whole_number("threads", threads, 1, 1024), tell
+class Workers(NamedTuple):
+    """How a compiled call is to run. That code reads these by name.
+
+    Attributes:
+        threads: Zero means one for each core.
+        advance: Is given the number of items finished since it was last called.
+    """
+
+    threads: int
+    advance: Callable[[int], None] | None
+
+
+def workers(threads: int | None, advance: Callable[[int], None] | None = None) -> Workers:
+    count = 0 if threads is None else whole_number("threads", threads, 1, 1024)
+    return Workers(threads=count, advance=advance)
 
 
 def checked_seed(seed: int) -> int:

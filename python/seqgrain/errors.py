@@ -5,6 +5,9 @@ import math
 import numbers
 from collections.abc import Collection
 from types import ModuleType
+from typing import TypeVar
+
+Option = TypeVar("Option", bound=str)
 
 
 class SeqgrainError(ValueError):
@@ -29,7 +32,7 @@ def real_number(name: str, value: object, low: float, high: float = math.inf) ->
     raise SeqgrainError(f"{name} must be a finite number, {limits}, not {value!r}")
 
 
-def one_of(name: str, value: str, options: Collection[str]) -> str:
+def one_of(name: str, value: Option, options: Collection[str]) -> Option:
     if value not in options:
         raise SeqgrainError(f"{name} must be one of {', '.join(options)}, not {value!r}")
     return value

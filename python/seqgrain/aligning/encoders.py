@@ -5,19 +5,19 @@ from __future__ import annotations
 import tempfile
 import warnings
 from collections.abc import Iterator
-from typing import Literal, Protocol
+from typing import Protocol, get_args
 
 from .. import _native
 from .._tables import counted
 from .._work import workers
-from ..data.aligned import ALIGNED_FORMATS, AlignedEncoder, AlignedFormat, AlignedPairs
+from ..choices import AlignedFormat, Dialect, HitFormat
+from ..data.aligned import AlignedEncoder, AlignedPairs
 from ..errors import SeqgrainError, SeqgrainWarning
 from ..files.background import BATCH_BYTES
-from ..files.formats import Dialect, PathLike, choose_format, format_of, table_header
+from ..files.formats import PathLike, choose_format, format_of, table_header
 from ..files.writer import Encoder
 
-HitFormat = Literal["table", "scores", "paf", "sam", "bam"] | AlignedFormat
-HIT_FORMATS: tuple[HitFormat, ...] = ("table", "scores", "paf", "sam", "bam", *ALIGNED_FORMATS)
+HIT_FORMATS: tuple[HitFormat, ...] = get_args(HitFormat)
 # The columns of a table that need no traceback.
 SCORE_COLUMNS = "target", "query", "score", "optimal"
 

@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ..data.reading_sequences import Borrowed, SequenceFiles, only_sequence, stream_sequences
+from ..data.reading_sequences import (
+    Borrowed,
+    Paired,
+    SequenceFiles,
+    only_sequence,
+    stream_sequences,
+)
 from ..data.sequences import Sequences
 from ..errors import SeqgrainError
 from ..files.background import BATCH_BYTES, in_background
@@ -15,17 +21,6 @@ from .results import Alignments
 
 Side = Literal["target", "query"]
 _HINT = "to use one sequence in every pair, pass --one-target or --one-query"
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """A batch of targets with their queries."""
-
-    targets: Borrowed
-    queries: Borrowed
-
-    def __len__(self) -> int:
-        return len(self.queries if self.targets.bare else self.targets)
 
 
 @dataclass
@@ -52,7 +47,7 @@ def _borrowed(batch: Sequences) -> Borrowed:
     return Borrowed(batch.records, batch.left_out)
 
 
-def _in_step(targets: Files, queries: Files, threads: int | None) -> Iterator[Pairs]:
+def _in_step(targets: Files, queries: Files, threads: int | None) -> Iterator[Paired]:
     """Either side may be much the longer, so each is limited in bytes."""
     partners = SequenceFiles(queries, threads)
     for batch in SequenceFiles(targets, threads):
@@ -62,18 +57,18 @@ def _in_step(targets: Files, queries: Files, threads: int | None) -> Iterator[Pa
             if len(batch) and not len(own):
                 raise SeqgrainError(f"unequal record counts: {queries} ends first; {_HINT}")
             part = batch[done : done + len(own)]
-            yield Pairs(Borrowed(part.records, left_out), _borrowed(own))
+            yield Paired(Borrowed(part.records, left_out), _borrowed(own))
             done, left_out = done + len(own), NOTHING
     if len(rest := partners.read(most=1)):
         raise SeqgrainError(f"unequal record counts: {targets} ends first; {_HINT}")
-    yield Pairs(_borrowed(rest[:0]), _borrowed(rest))
+    yield Paired(_borrowed(rest[:0]), _borrowed(rest))
 
 
-def _with_one(one: Files, many: Files, single: Side, threads: int | None) -> Iterator[Pairs]:
+def _with_one(one: Files, many: Files, single: Side, threads: int | None) -> Iterator[Paired]:
     sequence = only_sequence(one)
     shared = Borrowed(sequence.records, sequence.left_out, bare=True)
     for batch in map(_borrowed, SequenceFiles(many, threads)):
-        yield Pairs(shared, batch) if single == "target" else Pairs(batch, shared)
+        yield Paired(shared, batch) if single == "target" else Paired(batch, shared)
         shared = Borrowed(sequence.records, bare=True)
 
 
@@ -90,7 +85,7 @@ def align_files(
     """`single` is the side, if any, whose one record is in every pair."""
     totals = Totals()
 
-    def batches() -> Iterator[Pairs]:
+    def batches() -> Iterator[Paired]:
         if single is None:
             _check_counts(targets, queries)
             found = _in_step(targets, queries, threads)
@@ -98,13 +93,13 @@ def align_files(
             one, many = (targets, queries) if single == "target" else (queries, targets)
             found = _with_one(one, many, single, threads)
         for batch in in_background(found, threads):
-            totals.left_out += batch.targets.left_out + batch.queries.left_out
+            totals.left_out += batch.left_out
             if len(batch):
                 yield batch
         if not totals.pairs:
             raise SeqgrainError(f"{queries if single == 'target' else targets}: holds no sequences")
 
-    def step(batch: Pairs) -> Alignments:
+    def step(batch: Paired) -> Alignments:
         hits = align(batch.targets, batch.queries)
         totals.pairs += len(hits)
         totals.unproven += int((~hits.optimal).sum())

@@ -1,93 +1,133 @@
 """Optimal alignments, of one pair or of many."""
 
 from collections.abc import Iterable
-from typing import Any
+from functools import cache
+from typing import get_args
 
+from .. import _native
 from .._work import Progress, workers
+from ..choices import FreeEnd, Mode
 from ..data.alphabets import DNA, PROTEIN
-from ..data.reading_sequences import paired
-from ..errors import SeqgrainError, one_of, whole_number
-from ..files.sources import text_of
-from ..matrices.matrix import ScoringMatrix
+from ..data.reading_sequences import Paired
+from ..errors import one_of, whole_number
+from ..files.sources import SequenceLike, SequenceSource, text_of
+from ..matrices.matrix import MatrixLike, as_matrix
 from .results import Alignment, Alignments
 
-# The bits that the native aligner takes.
-ENDS = {"target_start": 1, "target_end": 2, "query_start": 4, "query_end": 8}
-MODES = {"global": 0, "semiglobal": 3, "local": 16}
+
+@cache
+def _compiled_mode(mode: Mode, free_ends: tuple[str, ...]) -> _native.Mode:
+    free = {one_of("a free end", end, get_args(FreeEnd)) for end in free_ends}
+    inside_target = one_of("mode", mode, get_args(Mode)) == "semiglobal"
+    return _native.Mode(
+        local=mode == "local",
+        target_start=inside_target or "target_start" in free,
+        target_end=inside_target or "target_end" in free,
+        query_start="query_start" in free,
+        query_end="query_end" in free,
+    )
 
 
-def end_bits(mode: str, free_ends: Iterable[str]) -> int:
-    bits = MODES[one_of("mode", mode, MODES)]
-    for end in [free_ends] if isinstance(free_ends, str) else free_ends:
-        bits |= ENDS[one_of("a free end", end, ENDS)]
-    return bits
-
-
-def checked_band(band: int | None) -> int | None:
-    return None if band is None else whole_number("band", band, 0)
-
-
-def checked_matrix(matrix: ScoringMatrix) -> ScoringMatrix:
-    if not isinstance(matrix, ScoringMatrix):
-        found = type(matrix).__name__
-        raise SeqgrainError(f"expected fit.matrix or another ScoringMatrix, not a {found}")
-    return matrix
+def _mode(mode: Mode, free_ends: FreeEnd | Iterable[FreeEnd]) -> _native.Mode:
+    return _compiled_mode(mode, (free_ends,) if isinstance(free_ends, str) else tuple(free_ends))
 
 
 def align(
-    target: Any,
-    query: Any,
-    matrix: ScoringMatrix,
-    mode: str = "global",
+    target: SequenceLike,
+    query: SequenceLike,
+    matrix: MatrixLike,
+    mode: Mode = "global",
     band: int | None = None,
     traceback: bool = True,
     *,
-    free_ends: Iterable[str] = (),
+    free_ends: FreeEnd | Iterable[FreeEnd] = (),
 ) -> Alignment:
-    """The best alignment of two sequences, each a str, bytes, Seq or SeqRecord.
+    """Finds the best alignment of two sequences.
 
     Args:
-        mode: "global", "local", or "semiglobal" for the whole query inside the target.
-        band: Stay within this many diagonals of those between the two corners. By default the
-            band is as wide as it takes to prove the result optimal.
-        traceback: False computes only the score.
-        free_ends: Those of "target_start", "target_end", "query_start" and "query_end" where
-            letters may stay unaligned at no cost.
+        target: The first sequence, which a CIGAR takes as the reference.
+        query: The second sequence.
+        matrix: A `ScoringMatrix`, a name such as "BLOSUM62" or "+2/-3", a path, or a Biopython
+            array.
+        mode: "global" aligns both sequences whole, "local" their best parts, and "semiglobal" the
+            whole query inside the target.
+        band: A fixed half-width, in letters. By default the band is whatever proves the result
+            optimal.
+        traceback: False gives only the score, which is faster.
+        free_ends: The ends at which gaps cost nothing: any of "target_start", "target_end",
+            "query_start" and "query_end".
+
+    Returns:
+        The score, the CIGAR and the aligned rows. Printing it shows them.
+
+    Raises:
+        SeqgrainError: If a letter is not in the matrix, or the pair is too large.
+
+    Examples:
+        >>> hit = sg.align("HEAGAWGHEE", "PAWHEAE", "BLOSUM62", mode="local")
+        >>> hit.score, hit.rows
+        (17.0, ('HEA', 'HEA'))
     """
-    ends = 0 if mode == "global" and not free_ends else end_bits(mode, free_ends)
-    scoring = checked_matrix(matrix)._scoring
     if type(target) is not str or type(query) is not str:
         target, query = text_of(target, "the target"), text_of(query, "the query")
-    hit = scoring.align(target, query, ends, checked_band(band), traceback)
+    band = None if band is None else whole_number("band", band, 0)
+    hit = as_matrix(matrix).compiled.align(target, query, _mode(mode, free_ends), band, traceback)
     return Alignment(hit, target, query, traceback)
 
 
 def align_pairs(
-    targets: Any,
-    queries: Any,
-    matrix: ScoringMatrix,
-    mode: str = "global",
+    targets: SequenceSource,
+    queries: SequenceSource,
+    matrix: MatrixLike,
+    mode: Mode = "global",
     band: int | None = None,
     traceback: bool = True,
     *,
-    free_ends: Iterable[str] = (),
+    free_ends: FreeEnd | Iterable[FreeEnd] = (),
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Alignments:
-    """Aligns each target with its query, as `align` does, on all cores.
+    """Aligns each target with its query, as `align` does, but many times faster.
 
-    Each side is a collection of sequences or a path. A bare sequence serves every pair.
+    Args:
+        targets: Files or a collection of sequences, or one bare sequence to serve every pair.
+        queries: The same, with as many sequences as `targets` unless one side is bare.
+        matrix: A `ScoringMatrix`, a name such as "BLOSUM62" or "+2/-3", a path, or a Biopython
+            array.
+        mode: "global" aligns both sequences whole, "local" their best parts, and "semiglobal" the
+            whole query inside the target.
+        band: A fixed half-width, in letters. By default the band is whatever proves the result
+            optimal.
+        traceback: False gives only the score, which is faster.
+        free_ends: The ends at which gaps cost nothing: any of "target_start", "target_end",
+            "query_start" and "query_end".
+        threads: All cores by default. The result does not depend on it.
+        progress: Whether to show a bar. By default slow work shows one on a terminal or in a
+            notebook.
+
+    Returns:
+        The alignments, in order.
+
+    Raises:
+        SeqgrainError: If the sides differ in number, a letter is not in the matrix, or a pair is
+            too large.
+
+    Examples:
+        >>> hits = sg.align_pairs("GATTACA", ["GATTACA", "GATACA"], "+2/-3")
+        >>> hits.scores.tolist(), hits.cigars
+        ([14.0, 5.0], ['7=', '2=1D4='])
     """
-    scoring, ends = checked_matrix(matrix)._scoring, end_bits(mode, free_ends)
-    sides = paired(targets, queries)
-    if matrix._letters == PROTEIN:
-        sides[0].expect(PROTEIN, "the matrix")
-    with Progress(progress, "aligning", "pairs", max(map(len, sides))) as tell:
-        hits = scoring.align_all(
-            (sides[0].texts, sides[1].texts),
-            ends,
-            checked_band(band),
-            traceback,
-            workers(threads, tell),
+    scores, compiled_mode = as_matrix(matrix), _mode(mode, free_ends)
+    sides = Paired.of(targets, queries)
+    if scores.coding.letters == PROTEIN:
+        sides.targets.expect(PROTEIN, "the matrix")
+    with Progress(progress, "aligning", "pairs", len(sides)) as advance:
+        hits = scores.compiled.align_all(
+            sides.targets.texts,
+            sides.queries.texts,
+            workers(threads, advance),
+            mode=compiled_mode,
+            band=None if band is None else whole_number("band", band, 0),
+            traceback=traceback,
         )
-    return Alignments(hits, sides, traceback, matrix._letters == DNA)
+    return Alignments(hits, sides, traceback, nucleotides=scores.coding.letters == DNA)

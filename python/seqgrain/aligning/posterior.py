@@ -1,59 +1,74 @@
 """Alignment by posterior probability, under the pair HMM that a matrix implies."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from .. import _native
 from .._arrays import frozen
 from ..errors import real_number
-from ..files.sources import text_of
-from ..matrices.matrix import ScoringMatrix
+from ..files.sources import SequenceLike, text_of
+from ..matrices.gaps import MOST_BITS, MOST_EXTEND, MOST_OPEN
+from ..matrices.matrix import MatrixLike, as_matrix
 from ..matrices.pair_model import PairModel
-from .optimal import checked_matrix
 from .results import PosteriorAlignment
 
-# The band's reach from the optimal alignment, in letters.
-REACH = 100
-# Keeps the odds of eight rows within the range of a float.
-MAX_BITS = 30
+# The band's reach from the optimal alignment, in letters. Most protein domains are no longer.
+HALF_WIDTH = 100
 
 
 def align_posterior(
-    target: Any,
-    query: Any,
-    matrix: ScoringMatrix,
+    target: SequenceLike,
+    query: SequenceLike,
+    matrix: MatrixLike,
     *,
     open_probability: float | None = None,
     extend_probability: float | None = None,
 ) -> PosteriorAlignment:
-    """The global alignment of maximum expected accuracy, with a confidence for each column.
+    """Finds the global alignment of maximum expected accuracy, with a confidence for each column.
 
-    The scores are read as log-odds at `matrix.bits_per_unit`, and the gap costs give the
-    chances of opening a gap in one sequence and of extending it, unless those are given.
+    This is Holmes and Durbin's decoding of a pair HMM. The scores are read as log-odds, at
+    `matrix.bits_per_unit`.
+
+    Args:
+        target: The first sequence, which the CIGAR takes as the reference.
+        query: The second sequence.
+        matrix: A `ScoringMatrix`, a name such as "BLOSUM62" or "+2/-3", a path, or a Biopython
+            array.
+        open_probability: The chance that a gap opens in one of the two sequences. By default the
+            matrix's gap costs give it.
+        extend_probability: The chance that a gap goes on. By default the gap costs give it.
+
+    Returns:
+        The alignment, with each column's `confidence`.
+
+    Raises:
+        SeqgrainError: If the matrix is not log-odds, a letter is not in it, or the pair is too
+            large.
+
+    Examples:
+        >>> hit = sg.align_posterior("GATTACAGATTACA", "GATTACAGATTACA", "+2/-3")
+        >>> hit.cigar, bool(hit.confidence.min() > 0.99)
+        ('14=', True)
     """
-    scale = checked_matrix(matrix).bits_per_unit
-    odds = np.exp2(np.clip(scale * matrix._coded.table, -MAX_BITS, MAX_BITS))
-    opening, extending = np.exp2(
-        -np.minimum(scale * np.array([matrix.gap_open, matrix.gap_extend]), MAX_BITS)
-    )
-    if matrix.fitted_gaps:
-        opening /= 1 - min(extending, 0.99) + 2 * opening
-    else:
-        # Conventional costs are low, to suit the one best path; here all paths count. So the
-        # opening cost is read as the chance of a gap in either sequence.
-        opening /= 2
+    scores = as_matrix(matrix)
+    gaps = scores.gap_chances
     if open_probability is not None:
-        opening = real_number("open_probability", open_probability, 1e-9, 0.45)
+        gaps = replace(
+            gaps, open=real_number("open_probability", open_probability, 1e-9, MOST_OPEN)
+        )
     if extend_probability is not None:
-        extending = real_number("extend_probability", extend_probability, 1e-9, 0.99)
-    model = PairModel(
-        odds.ravel().tolist(),
-        open=[min(opening, 0.45)] * 2,
-        extend=[min(extending, 0.99)] * 2,
-        overhang=0.0,
-        reach=REACH,
-    )
+        extending = real_number("extend_probability", extend_probability, 1e-9, MOST_EXTEND)
+        gaps = replace(gaps, extend=extending)
+    odds = np.exp2(np.clip(scores.bits_per_unit * scores.coding.table, -MOST_BITS, MOST_BITS))
+    model = PairModel(odds, insertion=gaps, deletion=gaps, overhang=0.0, half_width=HALF_WIDTH)
     first, second = text_of(target, "the target"), text_of(query, "the query")
-    hit, confidence, log_odds = _native.decode(first, second, matrix._scoring, model)
-    return PosteriorAlignment(hit, first, second, True, frozen(confidence), log_odds)
+    found = _native.decode(first, second, scoring=scores.compiled, model=model)
+    return PosteriorAlignment(
+        found["hit"],
+        first,
+        second,
+        True,
+        confidence=frozen(found["confidence"]),
+        log_odds=found["log_odds"],
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from typing import Any, overload
@@ -14,85 +14,99 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._arrays import Floats, Integers, frozen, selected
-from .._tables import Tabular, counted
+from .._arrays import Floats, Integers, Selection, frozen, selected
+from .._tables import NOTEBOOK_ROWS, Tabular, as_html, counted
 from ..data.aligned import AlignedPairs
-from ..data.reading_sequences import Borrowed
+from ..data.reading_sequences import Paired
 from ..errors import SeqgrainError
 from ..files.background import ALL
 from ..files.formats import PathLike
 from ..files.left_out import LeftOut
+from ..files.sources import Text
 from ..files.writer import Encoder, Writable
 from .encoders import Hits, hit_encoder, hit_format
 
 _SPANS = "target_start", "target_end", "query_start", "query_end"
-_LINE = 60
+# The columns in a printed line, as in BLAST, and the lines that a notebook shows.
+_LINE, _NOTEBOOK_LINES = 60, 81
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Alignment:
     """An alignment of `target[target_start:target_end]` with `query[query_start:query_end]`.
 
-    The CIGAR uses =, X, I and D, with the target as the reference. `optimal` is True when no
-    alignment can score more. Without traceback, only `score` and `optimal` are known.
+    Without traceback only `score` and `optimal` are known, and the rest raise `SeqgrainError`.
     """
 
-    # The score, whether it is optimal, the CIGAR, the four coordinates, the matches and the
-    # columns. A plain tuple is the quickest thing for a single `align` call to make.
-    _hit: tuple[float, bool, str, int, int, int, int, int, int]
-    _target: str | bytes = field(compare=False)
-    _query: str | bytes = field(compare=False)
+    _hit: _native.Hit
+    _target: Text
+    _query: Text
     _traced: bool
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Alignment) and (self._hit, self._traced) == (
+            other._hit,
+            other._traced,
+        )
+
+    def __hash__(self) -> int:
+        return hash((self._hit.score, self._hit.cigar))
+
+    @property
+    def _path(self) -> _native.Hit:
+        _require_traceback(self._traced)
+        return self._hit
 
     @property
     def score(self) -> float:
-        return self._hit[0]
+        """In the matrix's units."""
+        return self._hit.score
 
     @property
     def optimal(self) -> bool:
-        return self._hit[1]
+        """Whether it is proven that no alignment scores more."""
+        return self._hit.optimal
 
     @property
     def cigar(self) -> str:
-        _require_traceback(self._traced)
-        return self._hit[2]
-
-    def _number(self, index: int) -> int:
-        _require_traceback(self._traced)
-        return self._hit[3:][index]
+        """Runs of =, X, I and D, with the target as the reference."""
+        return self._path.cigar
 
     @property
     def target_start(self) -> int:
-        return self._number(0)
+        """The target's first aligned position, counted from 0."""
+        return self._path.target_start
 
     @property
     def target_end(self) -> int:
-        return self._number(1)
+        """The position after its last."""
+        return self._path.target_end
 
     @property
     def query_start(self) -> int:
-        return self._number(2)
+        """The query's first aligned position, counted from 0."""
+        return self._path.query_start
 
     @property
     def query_end(self) -> int:
-        return self._number(3)
+        """The position after its last."""
+        return self._path.query_end
 
     @property
     def identity(self) -> float:
         """Matches over all columns, gaps included."""
-        return self._number(4) / max(self._number(5), 1)
+        return self._path.identity
 
     @property
     def rows(self) -> tuple[str, str]:
         """The aligned parts in upper case, with gaps."""
-        target, query = self._target[self.target_start :], self._query[self.query_start :]
-        return _native.gapped_rows(self.cigar, target, query)
+        target, query = self._path.rows(self._target, self._query)
+        return target, query
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            name: getattr(self, name)
-            for name in _native.TABLE_HEADER[2 : 10 if self._traced else 4]
-        }
+        """The values of one line of `seqgrain align`, without the names."""
+        traced = (*_SPANS, "identity", "cigar") if self._traced else ()
+        return {name: getattr(self, name) for name in ("score", "optimal", *traced)}
 
     def __repr__(self) -> str:
         parts = [f"score={self.score:.10g}"]
@@ -122,11 +136,11 @@ class Alignment:
 
     def _repr_html_(self) -> str:
         lines = str(self).splitlines()
-        shown = [*lines[:81], "..."] if len(lines) > 81 else lines
+        shown = [*lines[:_NOTEBOOK_LINES], "..."] if len(lines) > _NOTEBOOK_LINES else lines
         return "<pre>" + escape("\n".join(shown)) + "</pre>"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PosteriorAlignment(Alignment):
     """The alignment with the most pairs expected to be right.
 
@@ -136,21 +150,36 @@ class PosteriorAlignment(Alignment):
         log_odds: In bits, that the sequences are related, summed over all alignments.
     """
 
-    confidence: Floats = field(compare=False)
+    confidence: Floats
     log_odds: float
 
     def to_dict(self) -> dict[str, Any]:
+        """The values of an `Alignment`, with `log_odds` and `confidence`."""
         return super().to_dict() | {"log_odds": self.log_odds, "confidence": self.confidence}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignments(Sequence[Alignment], Tabular, Writable):
-    """The alignments of a batch, by column. An index makes one `Alignment`; a mask, a list."""
+    """A batch of alignments. An index gives one `Alignment`; a slice or a mask, a smaller batch.
+
+    They are saved as a "table", as "scores" alone, or as "paf", "sam", "bam", "maf", "axt", "fasta"
+    or "stockholm". Where the name says none of these, that is a table.
+
+    Attributes:
+        nucleotides: Whether the matrix was for nucleotides, as SAM needs.
+
+    Examples:
+        >>> hits = sg.align_pairs("GATTACA", {"same": "GATTACA", "short": "GAT"}, "+2/-3")
+        >>> good = hits[hits.identities > 0.9]
+        >>> good.to_dict()["query"]
+        ['same']
+        >>> good.save("good.sam")
+    """
 
     _hits: _native.Hits
-    _sides: tuple[Borrowed, Borrowed]
+    _sides: Paired
     _traced: bool
-    _nucleotides: bool
+    nucleotides: bool = field(kw_only=True)
 
     def __len__(self) -> int:
         return len(self._hits)
@@ -158,59 +187,66 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
     @overload
     def __getitem__(self, index: int) -> Alignment: ...
     @overload
-    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> list[Alignment]: ...
-    def __getitem__(self, index: Any) -> Alignment | list[Alignment]:
+    def __getitem__(self, index: Selection) -> Alignments: ...
+    def __getitem__(self, index: int | Selection) -> Alignment | Alignments:
         if not isinstance(index, int | np.integer):
-            return [self[at] for at in selected(index, len(self)).tolist()]
+            places = selected(index, len(self))
+            return replace(self, _hits=self._hits.select(places), _sides=self._sides.select(places))
         at = range(len(self))[operator.index(index)]
-        target, query = (side.text(at) for side in self._sides)
+        target, query = self._sides.targets.text(at), self._sides.queries.text(at)
         return Alignment(self._hits.hit(at), target, query, self._traced)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Alignments | list) and list(self) == list(other)
 
     def __repr__(self) -> str:
         return f"<Alignments: {counted(len(self), 'pair')}, {self.optimal.sum():,} proven optimal>"
 
     @cached_property
     def scores(self) -> Floats:
+        """Each alignment's score."""
         return frozen(self._hits.scores())
 
     @cached_property
     def optimal(self) -> NDArray[np.bool_]:
+        """Whether each is proven optimal."""
         return frozen(self._hits.optimal(), bool)
 
     @cached_property
     def cigars(self) -> list[str]:
+        """Each alignment's CIGAR."""
         _require_traceback(self._traced)
         return self._hits.cigars()
 
     @cached_property
-    def _numbers(self) -> Integers:
-        _require_traceback(self._traced)
-        return frozen(self._hits.numbers().reshape(-1, 6), np.int64)
-
-    @property
     def coordinates(self) -> Integers:
         """For each pair: the target's start and end, then the query's."""
-        return self._numbers[:, :4]
-
-    @property
-    def identities(self) -> Floats:
-        return frozen(self._numbers[:, 4] / np.maximum(self._numbers[:, 5], 1))
-
-    def to_pairs(self) -> AlignedPairs:
-        """The gapped rows, to count or to save."""
         _require_traceback(self._traced)
-        targets, queries = (side.records for side in self._sides)
-        run = _native.HitRun(self._hits, targets=targets, queries=queries, start=0, size=ALL)
-        return AlignedPairs(run.blocks(), self.left_out)
+        spans = self._hits.spans()
+        return frozen(np.column_stack([spans[name] for name in _SPANS]), np.int64)
+
+    @cached_property
+    def identities(self) -> Floats:
+        """Each alignment's matches over all its columns, gaps included."""
+        _require_traceback(self._traced)
+        return frozen(self._hits.identities())
 
     @property
     def left_out(self) -> LeftOut:
         """What the files of the sequences held beside them."""
-        return self._sides[0].left_out + self._sides[1].left_out
+        return self._sides.left_out
+
+    def to_pairs(self) -> AlignedPairs:
+        """The gapped rows with their names and coordinates, as `fit_matrix` takes them."""
+        _require_traceback(self._traced)
+        targets, queries = self._sides.targets.records, self._sides.queries.records
+        run = _native.HitRun(self._hits, targets=targets, queries=queries, start=0, size=ALL)
+        return AlignedPairs(run.blocks(), self.left_out)
 
     def runs(self, size: int) -> Iterator[_native.HitRun]:
-        """For writers: the alignments in runs that each make about `size` bytes of text."""
-        (targets, queries), start = (side.named_records for side in self._sides), 0
+        """For seqgrain's own use: runs of alignments that each make about `size` bytes of text."""
+        targets, queries = self._sides.targets.named_records, self._sides.queries.named_records
+        start = 0
         while start < len(self):
             run = _native.HitRun(
                 self._hits, targets=targets, queries=queries, start=start, size=size
@@ -219,15 +255,15 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
             yield run
 
     def encoder(self, path: PathLike, format: str | None, threads: int | None) -> Encoder[Hits]:
-        """What `Writer` uses to write alignments to a path."""
+        """For seqgrain's own use: what `Writer` needs to write alignments to a path."""
         chosen = hit_format(path, format, "table" if self._traced else "scores")
         _require_traceback(self._traced or chosen == "scores")
-        return hit_encoder(path, chosen, self._nucleotides, threads)
+        return hit_encoder(path, chosen, self.nucleotides, threads)
 
     def to_dict(self) -> dict[str, Any]:
         """The columns of `seqgrain align`, with names where the sequences have them."""
         columns: dict[str, Any] = {}
-        for title, side in zip(("target", "query"), self._sides, strict=True):
+        for title, side in ("target", self._sides.targets), ("query", self._sides.queries):
             if names := side.names:
                 columns[title] = names * len(self) if side.bare else names
         columns |= {"score": self.scores, "optimal": self.optimal}
@@ -235,6 +271,9 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
             columns |= dict(zip(_SPANS, self.coordinates.T, strict=True))
             columns |= {"identity": self.identities, "cigar": self.cigars}
         return columns
+
+    def _repr_html_(self) -> str:
+        return as_html(self[:NOTEBOOK_ROWS].to_dict(), rows=len(self))
 
 
 def _require_traceback(traced: bool) -> None:

@@ -7,17 +7,23 @@ import click
 
 import seqgrain as sg
 
+from .. import choices
 from . import options
 from .options import SOURCE, also_left_out, check_paths, say
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("paths", metavar="TARGETS QUERIES...", type=SOURCE, nargs=-1, required=True)
 @click.option(
-    "-m", "--matrix", required=True, help="A file, or a name such as BLOSUM62, HOXD70 or NUC.4.4."
+    "-m", "--matrix", required=True, help="A file, or a name such as BLOSUM62, HOXD70 or +2/-3."
 )
 @options.gap_costs
-@click.option("--mode", type=click.Choice(["global", "local", "semiglobal"]), default="global")
+@click.option(
+    "--mode",
+    type=options.choice(choices.Mode),
+    default="global",
+    help="Both sequences whole, their best parts, or the whole query inside the target.",
+)
 @click.option(
     "--free-ends",
     multiple=True,
@@ -32,7 +38,7 @@ from .options import SOURCE, also_left_out, check_paths, say
 @options.one_side
 @click.option(
     "--format",
-    type=click.Choice(["table", "scores", "paf", "sam", "bam", "maf", "axt", "fasta", "stockholm"]),
+    type=options.choice(choices.HitFormat),
     help="By default the output's suffix decides, or else table. scores skips the traceback.",
 )
 @options.output
@@ -42,8 +48,8 @@ def align(
     matrix: str,
     gap_open: float | None,
     gap_extend: float | None,
-    mode: str,
-    free_ends: list[str],
+    mode: choices.Mode,
+    free_ends: list[choices.FreeEnd],
     one_target: bool,
     one_query: bool,
     format: str | None,

@@ -10,6 +10,7 @@ import click
 
 import seqgrain as sg
 
+from .. import choices
 from . import options
 from .options import FILE, SOURCE, check_paths, say
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from ..files.formats import PathLike
     from ..files.sources import Files
     from ..fitting.result import MatrixFit
-
-_EXPORTS = ["ncbi", "emboss", "parasail", "last", "lastz", "minimap2", "minimap2-legacy"]
 
 
 def _folds(_context: click.Context, _option: click.Parameter, value: str) -> int | str:
@@ -29,33 +28,43 @@ _shared = options.together(
     click.option("-o", "--output", type=FILE, help="Save the matrix here."),
     click.option(
         "--format",
-        type=click.Choice(["seqgrain", *_EXPORTS]),
+        type=options.choice(choices.MatrixFormat),
         help="Of the saved matrix; all but ours are rounded. By default the suffix decides.",
     ),
     click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the summary."),
     click.option("--report", type=FILE, help="Write a self-contained HTML page here."),
-    click.option("--criterion", type=click.Choice(["bic", "aic", "cv", "pooling"]), default="bic"),
-    click.option("--background", type=click.Choice(["observed", "uniform"]), default="observed"),
     click.option(
+        "--symmetry",
+        type=options.choice(choices.Symmetry),
+        default="symmetric",
+        help="strand suits genomes, and asymmetric suits sequencing errors.",
+    ),
+    options.running,
+    options.reading,
+    options.study_option(
+        "--criterion",
+        type=options.choice(choices.Criterion),
+        default="bic",
+        help="What compares the ways to group the pairs.",
+    ),
+    options.study_option(
+        "--background",
+        type=options.choice(choices.Background),
+        default="observed",
+        help="The letter frequencies of unrelated sequences.",
+    ),
+    options.study_option(
         "--overdispersion/--no-overdispersion",
         default=True,
         help="Allow for columns that are not independent.",
     ),
-    click.option(
-        "--symmetry",
-        type=click.Choice(["symmetric", "strand", "asymmetric"]),
-        default="symmetric",
-        help="strand suits genomes, and asymmetric suits sequencing errors.",
-    ),
-    click.option("--folds", default="5", callback=_folds, help="For cv: a number, or loo."),
-    click.option("--shrink", type=float, help="For proteins, the weight of BLOSUM62."),
-    options.reading,
-    options.seed,
-    options.running,
+    options.study_option("--folds", default="5", callback=_folds, help="For cv: a number, or loo."),
+    options.study_option("--shrink", type=float, help="For proteins, the weight of BLOSUM62."),
+    options.study_option("--seed", type=int, default=0, help="For the resamples of pooling."),
 )
 
 
-def _save(matrix: sg.ScoringMatrix, output: Path, format: str | None) -> None:
+def _save(matrix: sg.ScoringMatrix, output: Path, format: choices.MatrixFormat | None) -> None:
     if export := matrix.save(output, format):
         say(f"Exported for {export.format}: {export.loss}.")
 
@@ -64,7 +73,7 @@ def _run(
     work: Callable[..., MatrixFit],
     inputs: list[Files],
     output: Path | None,
-    format: str | None,
+    format: choices.MatrixFormat | None,
     as_json: bool,
     report: Path | None,
     **keywords: Any,
@@ -72,23 +81,23 @@ def _run(
     import json
 
     from ..files.output import is_standard_output, write_files
+    from ..fitting.describing import record
     from ..matrices.matrix import matrix_format
-    from ..reports import summary
 
     check_paths([*inputs, keywords["reference"]], [output, report])
     if report:
-        from ..reports.page import check_page_name
+        from ..reports.document import check_page_name
 
         check_page_name(report)
     if format not in (None, "seqgrain") and not output:
         raise click.UsageError("--format needs -o, to say where the matrix goes")
     format = matrix_format(output or "-", format)
     found = work(**keywords)
-    text = json.dumps(summary.record(found), indent=2) if as_json else summary.text(found)
+    text = json.dumps(record(found.findings), indent=2) if as_json else str(found)
     contents: dict[PathLike, str | bytes] = {}
     export = None if format == "seqgrain" else found.matrix.export(format)
     if output:
-        contents[output] = export.text.rstrip("\n") + "\n" if export else found.matrix.to_json()
+        contents[output] = export.file_text if export else found.matrix.to_json()
     if report:
         contents[report] = found.report()
     takes_standard_output = any(map(is_standard_output, contents))
@@ -99,7 +108,7 @@ def _run(
         say(f"Exported for {export.format}: {export.loss}.")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("alignments", type=SOURCE, nargs=-1, required=True)
 @_shared
 @click.option(
@@ -116,7 +125,7 @@ def fit(alignments: tuple[Path, ...], terms: list[str], **keywords: Any) -> None
 
     files = options.files(*alignments)
 
-    def work(symmetry: str, seed: int, **rest: Any) -> MatrixFit:
+    def work(symmetry: choices.Symmetry, seed: int, **rest: Any) -> MatrixFit:
         if not terms:
             return sg.fit_matrix(files, symmetry=symmetry, seed=seed, **rest)
         if symmetry != "symmetric":
@@ -126,11 +135,11 @@ def fit(alignments: tuple[Path, ...], terms: list[str], **keywords: Any) -> None
     _run(work, [files], **keywords)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("paths", metavar="TARGETS [QUERIES]...", type=SOURCE, nargs=-1, required=True)
 @_shared
 @options.one_side
-@click.option("--max-iterations", type=int, default=100)
+@click.option("--max-iterations", type=int, default=100, help="The most rounds of training.")
 def train(paths: tuple[Path, ...], one_target: bool, one_query: bool, **keywords: Any) -> None:
     """Learn a scoring matrix from unaligned pairs.
 
@@ -157,17 +166,21 @@ def train(paths: tuple[Path, ...], one_target: bool, one_query: bool, **keywords
     _run(work, sides, **keywords)
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("matrix")
 @click.option(
     "--format",
-    type=click.Choice(["seqgrain", *_EXPORTS]),
+    type=options.choice(choices.MatrixFormat),
     help="By default the output's suffix decides.",
 )
 @options.gap_costs
 @options.output
 def export(
-    matrix: str, format: str | None, gap_open: float | None, gap_extend: float | None, output: Path
+    matrix: str,
+    format: choices.MatrixFormat | None,
+    gap_open: float | None,
+    gap_extend: float | None,
+    output: Path,
 ) -> None:
     """Convert a MATRIX, by file or by name, for another tool."""
     from ..files.formats import format_of

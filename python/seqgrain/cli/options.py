@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 import click
 
@@ -20,6 +21,35 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
 SOURCE = click.Path(allow_dash=True, readable=False, path_type=Path)
+
+
+def choice(literal: object) -> click.Choice[str]:
+    """The values of one of the types in choices.py."""
+    return click.Choice(get_args(literal))
+
+
+class Sectioned(click.Option):
+    """An option that help lists under a heading of its own, after the common ones."""
+
+    def __init__(self, *names: Any, section: str, **settings: Any):
+        super().__init__(*names, **settings)
+        self.section = section
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for option in self.get_params(ctx):
+            if record := option.get_help_record(ctx):
+                sections.setdefault(getattr(option, "section", "Options"), []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
+reading_option = partial(click.option, cls=Sectioned, section="Reading the input")
+study_option = partial(click.option, cls=Sectioned, section="For studies of the method")
+chain_option = partial(click.option, cls=Sectioned, section="For a Markov chain")
 
 
 def together(*options: Callable[[F], F]) -> Callable[[F], F]:
@@ -56,26 +86,26 @@ running = together(
     click.option("--progress/--no-progress", default=None, help="By default, on a terminal."),
 )
 reading = together(
-    click.option(
+    reading_option(
         "--alphabet", help="dna, protein or the letters; judged from the data by default."
     ),
-    click.option(
+    reading_option(
         "--species", multiple=True, callback=split, help="Compare only these rows, as in hg38,mm10."
     ),
-    click.option("--pairs", is_flag=True, help="FASTA records are consecutive pairs."),
-    click.option(
+    reading_option("--pairs", is_flag=True, help="FASTA records are consecutive pairs."),
+    reading_option(
         "--reference",
         type=SOURCE,
         multiple=True,
         callback=_reference,
         help="The genome, for SAM or PAF that needs it.",
     ),
-    click.option(
+    reading_option(
         "--primary-only/--all-alignments",
         default=True,
         help="Leave out or keep secondary alignments, duplicates and reads that failed QC.",
     ),
-    click.option(
+    reading_option(
         "--min-mapq",
         type=click.IntRange(0, 255),
         help="Leave out reads mapped less surely.  [default: 1, or 0 with --all-alignments]",

@@ -7,6 +7,7 @@ import click
 
 import seqgrain as sg
 
+from .. import choices
 from . import options
 from .options import FILE, SOURCE, check_paths, say
 
@@ -18,25 +19,25 @@ def _weights(
     return {name.upper(): click.FLOAT(value, option) for name, _, value in parts} or None
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.option("-n", "--pairs", type=int, default=400, help="How many.")
 @click.option("--length", type=int, default=60, help="The letters in each target.")
 @click.option(
     "--process",
-    type=click.Choice(["two-class", "three-class", "additive"]),
+    type=options.choice(choices.Preset),
     default="two-class",
     help="The preset that the next options change.",
 )
 @click.option("--survival", type=float, help="The share of aligned letters that match.")
 @click.option("--weights", multiple=True, callback=_weights, help="As in AG=8,CT=8; others are 1.")
 @click.option("--frequencies", multiple=True, callback=_weights, help="As in A=3,C=2,G=2,T=3.")
-@click.option("--insertion-rate", type=float)
-@click.option("--deletion-rate", type=float)
-@click.option("--insertion-length", type=float)
-@click.option("--deletion-length", type=float)
+@click.option("--insertion-rate", type=float, help="The insertions that start at each letter.")
+@click.option("--deletion-rate", type=float, help="The deletions that start at each letter.")
+@click.option("--insertion-length", type=float, help="The mean length of an insertion.")
+@click.option("--deletion-length", type=float, help="The mean length of a deletion.")
 @click.option(
     "--format",
-    type=click.Choice(["maf", "axt", "fasta", "stockholm"]),
+    type=options.choice(choices.AlignedFormat),
     help="By default the output's suffix decides, or else maf.",
 )
 @click.option("--targets", type=FILE, help="Also write the targets here, unaligned.")
@@ -47,7 +48,7 @@ def _weights(
 def simulate(
     pairs: int,
     length: int,
-    process: str,
+    process: choices.Preset,
     format: str | None,
     targets: Path | None,
     queries: Path | None,
@@ -77,7 +78,7 @@ def simulate(
     )
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("alignments", type=SOURCE, nargs=-1)
 @click.option(
     "--corpora", type=int, help="For each cell of a table: by default 200, or the essay's 16."

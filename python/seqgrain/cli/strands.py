@@ -7,11 +7,12 @@ import click
 
 import seqgrain as sg
 
+from .. import choices
 from . import options
 from .options import FILE, SOURCE, also_left_out, check_paths, say
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("sequences", type=SOURCE, nargs=-1, required=True)
 @click.option("-k", type=int, default=7, help="From 1 to 14.")
 @click.option("--canonical", is_flag=True, help="Count each k-mer with its reverse complement.")
@@ -30,7 +31,7 @@ def kmers(sequences: tuple[Path, ...], output: Path, **keywords: Any) -> None:
     say(f"Counted {counted(counts.total, f'{counts.k}-mer')}.{also_left_out(counts.left_out)}")
 
 
-@click.command("fit-strands")
+@click.command("fit-strands", cls=options.Command)
 @click.argument("transcripts", type=SOURCE, nargs=-1, required=True)
 @click.option("-o", "--output", type=FILE, required=True, help="Save the model here.")
 @click.option(
@@ -38,12 +39,20 @@ def kmers(sequences: tuple[Path, ...], output: Path, **keywords: Any) -> None:
     metavar="KEY",
     help="Hold out together the transcripts with one KEY=value in their headers.",
 )
-@click.option("--chain", is_flag=True, help="Fit a Markov chain, as the next options imply.")
-@click.option("--select", is_flag=True, help="Choose the order and pseudocount on held-out data.")
-@click.option("--order", type=int, help="6 by default.")
-@click.option("--pseudocount", type=float, help="0.01 by default, or 25 to interpolate.")
-@click.option("--smoothing", type=click.Choice(["add", "replace", "interpolate"]))
-@click.option("--error-rate", type=float, help="Train on copies with sequencing errors.")
+@options.chain_option(
+    "--chain", is_flag=True, help="Fit a Markov chain, as the next options imply."
+)
+@options.chain_option(
+    "--select", is_flag=True, help="Choose the order and pseudocount on held-out data."
+)
+@options.chain_option("--order", type=int, help="6 by default.")
+@options.chain_option("--pseudocount", type=float, help="0.01 by default, or 25 to interpolate.")
+@options.chain_option(
+    "--smoothing",
+    type=options.choice(choices.Smoothing),
+    help="How the pseudocount is used; add by default.",
+)
+@options.chain_option("--error-rate", type=float, help="Train on copies with sequencing errors.")
 @options.seed
 @options.running
 def fit_strands(
@@ -89,7 +98,7 @@ def fit_strands(
     say(f"Saved {repr(model).strip('<>')} to {shown(output)}.{also_left_out(sequences.left_out)}")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("reads", type=SOURCE, nargs=-1, required=True)
 @options.output
 @click.option("-m", "--model", type=FILE, help="From fit-strands; by default the bundled model.")

@@ -6,13 +6,14 @@ import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, overload
+from typing import Any, Literal, get_args, overload
 
 import numpy as np
 
 from .. import _native
 from .._arrays import Selection, selected
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html, counted
+from ..choices import AlignedFormat
 from ..errors import SeqgrainError
 from ..files import sources
 from ..files.background import BATCH_BYTES
@@ -22,8 +23,7 @@ from ..files.writer import Encoder, Writable
 from . import alphabets
 from .sequences import Sequences
 
-AlignedFormat = Literal["maf", "axt", "fasta", "stockholm"]
-ALIGNED_FORMATS: tuple[AlignedFormat, ...] = ("maf", "axt", "fasta", "stockholm")
+ALIGNED_FORMATS: tuple[AlignedFormat, ...] = get_args(AlignedFormat)
 # The alphabet is judged from this much of the first rows.
 SAMPLE_BYTES = 1 << 18
 
@@ -153,7 +153,7 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular, Writable, sources.Loaded)
     def encoder(
         self, path: PathLike, format: str | None, threads: int | None
     ) -> Encoder[AlignedPairs]:
-        """What `Writer` uses to write alignments to a path."""
+        """For seqgrain's own use: what `Writer` needs to write alignments to a path."""
         default: AlignedFormat = "stockholm" if self.blocks.has_inserts else "maf"
         return AlignedEncoder(choose_format(path, format, ALIGNED_FORMATS, default))
 

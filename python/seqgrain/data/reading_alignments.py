@@ -143,7 +143,27 @@ def stream_alignments(
     min_mapq: int | None = None,
     threads: int | None = None,
 ) -> Iterator[AlignedPairs]:
-    """Reads alignments in batches of about 2 MB, as `read_alignments` would read them whole."""
+    """Reads alignments in batches of about 2 MB, as `read_alignments` would read them whole.
+
+    Args:
+        source: As for `read_alignments`.
+        species: Keeps only these rows, in this order. "hg38" also names "hg38.chr1".
+        pairs: FASTA records are consecutive pairs, not one multiple alignment.
+        reference: The genome, for SAM and PAF whose tags do not spell it out.
+        primary_only: Leaves out secondary alignments, duplicates and reads that failed QC.
+        min_mapq: Leaves out reads mapped less surely: 1 by default, or 0 without `primary_only`.
+        threads: Unless this is 1, the files are decompressed and parsed while you work.
+
+    Returns:
+        One batch or more, each with its own part of the account in `left_out`.
+
+    Raises:
+        SeqgrainError: When a bad record is reached. The message names its file and the cause.
+
+    Examples:
+        >>> sum(len(batch) for batch in sg.stream_alignments("examples/hayasaka.afa"))
+        1
+    """
     options = ReadOptions(species, pairs, reference, primary_only, min_mapq)
     return batches_of(sources.resolve(source), options, threads)
 
@@ -160,11 +180,23 @@ def read_alignments(
     """Reads aligned FASTA, MAF, AXT, SAM, BAM, PAF, Stockholm, Clustal or PHYLIP.
 
     Args:
-        species: Keep only these rows, in this order. "hg38" also names "hg38.chr1".
+        source: A file, a folder, a pattern or a list of those, compressed or not; the rows of one
+            alignment; or a collection of alignments.
+        species: Keeps only these rows, in this order. "hg38" also names "hg38.chr1".
         pairs: FASTA records are consecutive pairs, not one multiple alignment.
         reference: The genome, for SAM and PAF whose tags do not spell it out.
-        primary_only: Leave out secondary alignments, duplicates and reads that failed QC.
-        min_mapq: Leave out reads mapped less surely: 1 by default, or 0 without `primary_only`.
+        primary_only: Leaves out secondary alignments, duplicates and reads that failed QC.
+        min_mapq: Leaves out reads mapped less surely: 1 by default, or 0 without `primary_only`.
+
+    Returns:
+        The alignments, with their names and coordinates.
+
+    Raises:
+        SeqgrainError: If a file is missing or damaged. The message names the record and the cause.
+
+    Examples:
+        >>> sg.read_alignments([("AC-T", "ACGT")]).targets[0]
+        'ACT'
     """
     options = ReadOptions(species, pairs, reference, primary_only, min_mapq)
     return AlignedPairs.join(batches_of(sources.resolve(source), options, threads=1))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .. import _native
+from .._arrays import Integers
 from ..errors import SeqgrainError, SeqgrainWarning
 from ..files import sources
 from ..files.background import ALL, BATCH_BYTES, in_background
@@ -73,7 +74,22 @@ def stream_sequences(source: SequenceSource, *, threads: int | None = None) -> I
 
 
 def read_sequences(source: SequenceSource) -> Sequences:
-    """Reads FASTA or FASTQ, or the reads of SAM or BAM as they were sequenced."""
+    """Reads FASTA or FASTQ, or the reads of SAM or BAM as they were sequenced.
+
+    Args:
+        source: A file, a folder, a pattern or a list of those, compressed or not; or sequences in
+            memory, as strings or another library's records.
+
+    Returns:
+        The sequences, with their names and any qualities.
+
+    Raises:
+        SeqgrainError: If a file is missing or damaged. The message names the record and the cause.
+
+    Examples:
+        >>> len(sg.read_sequences("examples/reads.fa"))
+        3
+    """
     found = sources.resolve(source)
     if isinstance(found, Files):
         return Sequences.join(stream_sequences(found, threads=1))
@@ -132,6 +148,13 @@ class Borrowed:
             return self.texts
         return _native.Records.of(self.texts, [str(number + 1) for number in range(len(self))])
 
+    def select(self, places: Integers) -> Borrowed:
+        if self.bare:
+            return self
+        if isinstance(texts := self.texts, tuple):
+            return Borrowed(tuple(texts[place] for place in places.tolist()))
+        return Borrowed(texts.select(places))
+
     def only_letters(self) -> Borrowed:
         """By the rule for files, for work that would take any symbol for an unknown letter."""
         if (cleaned := _native.only_letters(self.texts)) is None:
@@ -153,15 +176,32 @@ class Borrowed:
             )
 
 
-def paired(targets: object, queries: object) -> tuple[Borrowed, Borrowed]:
-    """Two sources of one size, or a bare sequence on either side to serve every pair."""
-    first, second = Borrowed.of(targets, takes_bare=True), Borrowed.of(queries, takes_bare=True)
-    if len(first) != len(second) and not (first.bare or second.bare):
-        raise SeqgrainError(
-            f"unequal numbers of sequences: {len(first)} targets and {len(second)} queries; "
-            "to use one sequence in every pair, pass it bare (--one-target, --one-query)"
-        )
-    return first, second
+@dataclass(frozen=True)
+class Paired:
+    """Targets with their queries. A bare side serves every pair."""
+
+    targets: Borrowed
+    queries: Borrowed
+
+    @classmethod
+    def of(cls, targets: object, queries: object) -> Paired:
+        first, second = Borrowed.of(targets, takes_bare=True), Borrowed.of(queries, takes_bare=True)
+        if len(first) != len(second) and not (first.bare or second.bare):
+            raise SeqgrainError(
+                f"unequal numbers of sequences: {len(first)} targets and {len(second)} queries; "
+                "to use one sequence in every pair, pass it bare (--one-target, --one-query)"
+            )
+        return cls(first, second)
+
+    def __len__(self) -> int:
+        return len(self.queries if self.targets.bare else self.targets)
+
+    @property
+    def left_out(self) -> LeftOut:
+        return self.targets.left_out + self.queries.left_out
+
+    def select(self, places: Integers) -> Paired:
+        return Paired(self.targets.select(places), self.queries.select(places))
 
 
 def holds_sequences(files: Files) -> bool:

@@ -7,20 +7,19 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, overload
+from typing import Any, get_args, overload
 
 import numpy as np
 
 from .. import _native
 from .._arrays import Integers, Selection, selected
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html
+from ..choices import SequenceFormat
 from ..errors import SeqgrainError
 from ..files.formats import PathLike, choose_format, format_of, shown
 from ..files.left_out import NOTHING, LeftOut
 from ..files.sources import Loaded, SequenceLike, collection, texts_of
 from ..files.writer import Encoder, Writable
-
-SequenceFormat = Literal["fasta", "fastq"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +41,7 @@ class Sequences(Sequence[str], Tabular, Writable, Loaded):
     def from_strings(
         cls, sequences: Iterable[SequenceLike], names: Iterable[str] = ()
     ) -> Sequences:
+        """Copies sequences from memory, with a name for each if `names` is given."""
         texts, names = texts_of(collection(sequences).items), list(names)
         if names and len(names) != len(texts):
             raise SeqgrainError(f"{len(names)} names for {len(texts)} sequences")
@@ -110,7 +110,7 @@ class Sequences(Sequence[str], Tabular, Writable, Loaded):
     def encoder(
         self, path: PathLike, format: str | None, threads: int | None
     ) -> Encoder[Sequences]:
-        """What `Writer` uses to write sequences to a path."""
+        """For seqgrain's own use: what `Writer` needs to write sequences to a path."""
         return _SequenceEncoder(path, format)
 
     def to_dict(self) -> dict[str, Any]:
@@ -123,7 +123,7 @@ class Sequences(Sequence[str], Tabular, Writable, Loaded):
 
 def sequence_format(path: PathLike, format: str | None = None) -> SequenceFormat | None:
     """None if neither the name nor `format` says."""
-    choices: tuple[SequenceFormat, ...] = ("fasta", "fastq")
+    choices: tuple[SequenceFormat, ...] = get_args(SequenceFormat)
     chosen = choose_format(path, format, choices, "fasta")
     return chosen if format or format_of(path) else None
 

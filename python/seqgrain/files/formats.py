@@ -5,16 +5,17 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePath
 from typing import Literal, TypeVar
 
+from ..choices import Dialect
 from ..errors import SeqgrainError, one_of
 
 PathLike = str | os.PathLike[str]
 Compression = Literal["gzip", "bzip2", "xz", "zstd"]
-Dialect = Literal["tsv", "csv"]
 Format = TypeVar("Format", bound=str)
 
 COMPRESSIONS: dict[str, Compression] = {
     ".gz": "gzip",
     ".bgz": "gzip",
+    ".bgzf": "gzip",
     ".bz2": "bzip2",
     ".xz": "xz",
     ".zst": "zstd",
@@ -60,6 +61,10 @@ _FORMATS = {
 def shown(path: PathLike) -> str:
     """A path as text that can be printed, whatever its encoding."""
     return os.fsencode(path).decode(errors="replace")
+
+
+def shown_input(path: PathLike) -> str:
+    return "standard input" if os.fspath(path) == "-" else shown(path)
 
 
 def compression_of(path: PathLike) -> Compression | None:

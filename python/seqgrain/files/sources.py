@@ -15,7 +15,7 @@ from typing import Any, Protocol, SupportsBytes
 
 from .. import _native
 from ..errors import SeqgrainError
-from .formats import COMPRESSIONS, PathLike, format_of, names_data, shown
+from .formats import COMPRESSIONS, PathLike, format_of, names_data, shown, shown_input
 from .left_out import NOTHING, LeftOut
 
 Text = str | bytes
@@ -34,7 +34,7 @@ class Files:
     left_out: LeftOut = NOTHING
 
     def __str__(self) -> str:
-        names = [shown(path) for path in self.paths]
+        names = [shown_input(path) for path in self.paths]
         return ", ".join([*names[:3], "..."] if len(names) > 3 else names)
 
     @property
@@ -117,6 +117,11 @@ def collection(source: object) -> InMemory:
     return InMemory(
         items, tuple(map(str, source)) if isinstance(source, Mapping) else _names_of(items)
     )
+
+
+def name_of(source: Source) -> str:
+    """The first few files, or "" for data in memory."""
+    return str(source) if isinstance(source, Files) else ""
 
 
 def describe(source: Source) -> str:

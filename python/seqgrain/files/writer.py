@@ -35,7 +35,7 @@ class Writable:
     """A result that can be saved, or written as one batch of a stream."""
 
     def encoder(self, path: PathLike, format: str | None, threads: int | None) -> Encoder[Any]:
-        """What `Writer` uses to write batches like this one to a path."""
+        """For seqgrain's own use: what `Writer` needs to write batches like this one."""
         raise NotImplementedError
 
     def save(
@@ -172,7 +172,7 @@ def stream(
         output if isinstance(output, Writer) else Writer(output, threads=threads)
         for output in outputs
     ]
-    with Writer.together(*writers), Progress(progress, "working", "records") as tell:
+    with Writer.together(*writers), Progress(progress, "working", "records") as advance:
         for batch in batches:
             found = step(batch)
             results = found if isinstance(found, tuple) else (found,)
@@ -182,4 +182,4 @@ def stream(
                 )
             for writer, result in zip(writers, results, strict=True):
                 writer.write(result)
-            tell(len(batch))
+            advance(len(batch))

@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from .. import _native
 from .._work import Progress, spread, workers
@@ -15,13 +15,47 @@ from ..data.aligned import AlignedPairs
 from ..data.reading_alignments import ReadOptions, batches_of, file_batches
 from ..errors import SeqgrainError
 from ..files import sources
-from ..files.formats import PathLike, shown
+from ..files.formats import PathLike, shown_input
 from ..files.left_out import NOTHING, LeftOut
-from ..files.sources import AlignmentSource, Files, SequenceSource
+from ..files.sources import AlignmentSource, Files, SequenceSource, Source
 from .counts import SubstitutionCounts
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+
+# Rows whose identity leads chance by less than this share of the way to 100% are refused as
+# unrelated, once there are this many columns. Proteins at 15% identity still pass.
+LEAST_LEAD, FEWEST_COLUMNS_TO_REFUSE = 0.05, 50
+
+
+@dataclass(frozen=True)
+class CountOptions:
+    """The keywords of `count_substitutions`."""
+
+    reading: ReadOptions
+    alphabet: str | None
+    groups: Sequence[Hashable] | None
+    executor: Executor | None
+    threads: int | None
+    progress: bool | None
+
+    @property
+    def given(self) -> list[str]:
+        """The names of those that cannot apply to counts already made."""
+        own = {
+            "alphabet": self.alphabet,
+            "groups": self.groups is not None,
+            "executor": self.executor,
+            "pairs": self.reading.pairs,
+            "primary_only": not self.reading.primary_only,
+        }
+        return [name for name, value in own.items() if value] + self.reading.for_files
+
+
+class NamedCounts(NamedTuple):
+    counts: SubstitutionCounts
+    name: str
 
 
 @dataclass(frozen=True)
@@ -49,8 +83,8 @@ def _count_part(
     if isinstance(part, AlignedPairs):
         batches, place = [part], ""
     else:
-        batches, place = file_batches(part, options, threads, species_met), f"{shown(part)}, "
-    with Progress(progress, "counting", "letters") as tell:
+        batches, place = file_batches(part, options, threads, species_met), f"{shown_input(part)}, "
+    with Progress(progress, "counting", "letters") as advance:
         for batch in batches:
             lone = int((batch.blocks.depths() < 2).sum())
             left_out += batch.left_out + LeftOut({"records": {"only one row": lone}})
@@ -59,11 +93,16 @@ def _count_part(
             letters = letters or batch.alphabet
             done = total.alignments if total else 0
             tallies = _native.count_blocks(
-                batch.blocks, alphabets.spellings(letters), members, place, done, workers(threads)
+                batch.blocks,
+                workers(threads),
+                spellings=alphabets.spellings(letters),
+                groups=members,
+                place=place,
+                first=done,
             )
-            counts = SubstitutionCounts._from_native(letters, tallies, members is not None)
+            counts = SubstitutionCounts.from_tallies(letters, tallies, grouped=members is not None)
             total = total + counts if total else counts
-            tell(batch.blocks.letters)
+            advance(batch.blocks.letters)
     return _Part(total, left_out, species_met)
 
 
@@ -72,26 +111,52 @@ def count_substitutions(
     *,
     alphabet: str | None = None,
     groups: Sequence[Hashable] | None = None,
-    executor: Executor | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
     species: Sequence[str] = (),
     pairs: bool = False,
     reference: SequenceSource | None = None,
     primary_only: bool = True,
     min_mapq: int | None = None,
+    executor: Executor | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
 ) -> SubstitutionCounts:
     """Counts the aligned letters and gaps of files, in flat memory, or of alignments in memory.
 
     Args:
+        source: Alignments, as for `read_alignments`.
         alphabet: "dna", "protein" or the letters. By default it is judged from the first rows.
-        groups: A label for each alignment. Alignments with one label are one unit of evidence.
-            The files are then read whole.
-        executor: Counts each file as a separate job.
+        groups: A label for each alignment. Those with one label are one unit of evidence. The files
+            are then read whole.
+        species: Keeps only these rows, in this order. "hg38" also names "hg38.chr1".
+        pairs: FASTA records are consecutive pairs, not one multiple alignment.
+        reference: The genome, for SAM and PAF whose tags do not spell it out.
+        primary_only: Leaves out secondary alignments, duplicates and reads that failed QC.
+        min_mapq: Leaves out reads mapped less surely: 1 by default, or 0 without `primary_only`.
+        executor: Counts each file as a separate job, in other processes or on a cluster.
+        threads: All cores by default. The result does not depend on it.
+        progress: Whether to show a bar. By default slow work shows one on a terminal or in a
+            notebook.
+
+    Returns:
+        Counts, which can be added together and given to `fit_matrix`.
+
+    Raises:
+        SeqgrainError: If the input is bad, or holds no alignments.
+
+    Examples:
+        >>> sg.count_substitutions([("AC-T", "ACGT"), ("GG", "GA")]).columns
+        5
     """
-    letters = alphabets.resolve(alphabet) if alphabet else None
-    found = sources.resolve(source)
-    options = ReadOptions(species, pairs, reference, primary_only, min_mapq)
+    reading = ReadOptions(species, pairs, reference, primary_only, min_mapq)
+    return _count(
+        sources.resolve(source),
+        CountOptions(reading, alphabet, groups, executor, threads, progress),
+    )
+
+
+def _count(found: Source, how: CountOptions) -> SubstitutionCounts:
+    letters = alphabets.resolve(how.alphabet) if how.alphabet else None
+    options, groups, executor = how.reading, how.groups, how.executor
     parts: Sequence[PathLike | AlignedPairs]
     members, left_out = None, NOTHING
     if isinstance(found, Files) and groups is None:
@@ -102,15 +167,15 @@ def count_substitutions(
         ):
             options = options.with_reference_loaded()
     else:
-        parts = [whole := AlignedPairs.join(batches_of(found, options, threads))]
+        parts = [whole := AlignedPairs.join(batches_of(found, options, how.threads))]
         members, options = None if groups is None else _members(groups, len(whole)), ReadOptions()
     work = partial(
         _count_part,
         options=options,
         letters=letters,
         members=members,
-        threads=threads,
-        progress=progress,
+        threads=how.threads,
+        progress=how.progress,
     )
     total = None
     species_met: set[str] = set()
@@ -160,26 +225,26 @@ def _members(groups: Sequence[Hashable], alignments: int) -> list[list[int]]:
     return list(members.values())
 
 
-def usable_counts(source: Any, **options: Any) -> tuple[SubstitutionCounts, str]:
+def usable_counts(source: AlignmentSource | SubstitutionCounts, how: CountOptions) -> NamedCounts:
     """The counts of a source, checked to be those of real alignments, and its name."""
     if isinstance(source, SubstitutionCounts):
-        if given := [
-            name for name, value in options.items() if value and name not in ("threads", "progress")
-        ]:
-            raise SeqgrainError(f"{given[0]} applies when counting; pass it to count_substitutions")
+        if how.given:
+            raise SeqgrainError(
+                f"{how.given[0]} applies when counting; pass it to count_substitutions"
+            )
         if not source.columns:
             raise SeqgrainError(nothing_usable(source.left_out))
-        return source, ""
+        return NamedCounts(source, "")
     found = sources.resolve(source)
-    counts, place = count_substitutions(found, **options), sources.describe(found)
+    counts, place = _count(found, how), sources.describe(found)
     table, columns = counts.table, counts.columns
     if not columns:
         raise SeqgrainError(f"{place}{nothing_usable(counts.left_out)}")
     # Rows that are unaligned or unrelated match about as often as chance says.
     chance = float((((table.sum(0) + table.sum(1)) / (2 * columns)) ** 2).sum())
-    doubt = 0.05 * (1 - chance) + math.sqrt(chance * abs(1 - chance) / columns)
+    margin = LEAST_LEAD * (1 - chance) + math.sqrt(chance * abs(1 - chance) / columns)
     identity = table.trace() / columns
-    if columns >= 50 and identity < min(chance + doubt, 0.95):
+    if columns >= FEWEST_COLUMNS_TO_REFUSE and identity < min(chance + margin, 0.95):
         agreement = f"{identity:.0%} identity where chance gives {chance:.0%}"
         if counts.gap_columns:
             raise SeqgrainError(
@@ -190,4 +255,4 @@ def usable_counts(source: Any, **options: Any) -> tuple[SubstitutionCounts, str]
             f"{place}the sequences look unaligned: no gaps, and {agreement}. `seqgrain train` "
             "(train_matrix) learns from unaligned sequences"
         )
-    return counts, place.removesuffix(": ")
+    return NamedCounts(counts, sources.name_of(found))

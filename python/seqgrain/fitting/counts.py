@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import _native
 from .._arrays import Floats, frozen
@@ -15,28 +16,25 @@ from .._tables import Tabular, counted, square
 from ..data import alphabets
 from ..errors import SeqgrainError
 from ..files.left_out import NOTHING, LeftOut
+from ..matrices.gaps import GapChances
 
-# What follows each unit's table, in the order of the native `Extra`.
-_EXTRAS: tuple[str, ...] = (
-    "insertions",
-    "deletions",
-    "inserted",
-    "deleted",
-    "openings",
-    "gapped",
-    "ambiguous",
-)
-_EXTRAS += "unaligned", "missing"
+if TYPE_CHECKING:
+    from .._native import _Tallies
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tally:
-    """Counts by unit. Unit u is summed into bin u modulo BINS, so memory stays flat."""
+    """Counts by unit. Unit u is summed into bin u modulo `BINS`, so memory stays flat.
+
+    A bin holds its table of letter pairs, then the counts that `TALLY_EXTRAS` names.
+    """
 
     units: int
     bins: Floats
 
     def __add__(self, other: Tally) -> Tally:
+        if not other.units:
+            return self
         units = self.units + other.units
         bins = np.zeros((min(units, _native.BINS), self.bins.shape[1]))
         bins[: len(self.bins)] = self.bins
@@ -46,12 +44,34 @@ class Tally:
         bins[: len(tail)] += tail
         return Tally(units, bins)
 
+    @cached_property
+    def totals(self) -> Floats:
+        return frozen(self.bins.sum(0))
+
+    def total(self, name: str) -> float:
+        return float(extra(self.totals, name))
+
+
+def extra(bins: Floats, name: str) -> Floats:
+    """One named count of each bin."""
+    return bins[..., _native.TALLY_EXTRAS.index(name) - len(_native.TALLY_EXTRAS)]
+
+
+def tables(bins: Floats) -> Floats:
+    """The table of letter pairs of each bin."""
+    size = math.isqrt(bins.shape[-1] - len(_native.TALLY_EXTRAS))
+    return bins[..., : size * size].reshape(*bins.shape[:-1], size, size)
+
 
 @dataclass(frozen=True)
 class Gaps:
     """The gaps inside alignments. End gaps are missing sequence, and are left out.
 
-    `openings` is the number of places where a gap could have opened.
+    Attributes:
+        insertions: The number of gaps in the first row.
+        deletions: The number of gaps in the second.
+        letters: The total length of both kinds.
+        openings: The number of places where a gap could have opened.
     """
 
     insertions: float
@@ -61,18 +81,18 @@ class Gaps:
 
     @property
     def open_probability(self) -> float:
-        """For one of the two sequences, with half a gap added."""
+        """The chance that a gap opens in one of the two sequences, with half a gap added."""
         return (self.insertions + self.deletions + 0.5) / (2 * self.openings + 4)
 
     @property
     def extend_probability(self) -> float:
+        """The chance that a gap goes on, with half a count added to each outcome."""
         return (self.letters - self.insertions - self.deletions + 0.5) / (self.letters + 1)
 
-    def costs(self) -> tuple[float, float]:
-        """The costs in bits of a gap's first letter, which pays for its closing, and the rest."""
-        opening, extending = min(self.open_probability, 0.2), self.extend_probability
-        first = -math.log2(opening * (1 - extending) / (1 - 2 * opening))
-        return first, min(first, -math.log2(extending))
+    @property
+    def chances(self) -> GapChances:
+        """Those two chances together."""
+        return GapChances(self.open_probability, self.extend_probability)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,44 +100,71 @@ class SubstitutionCounts(Tabular):
     """How often each letter is aligned with each, and the gaps. `a + b` merges counts.
 
     In a multiple alignment of n rows, each pair of rows has weight 1 / (n - 1).
+
+    Attributes:
+        alphabet: The letters of the table.
+        by_alignment: The counts of each alignment or group, for seqgrain's own use.
+        by_stretch: Those of each stretch of columns, where the alignments are few.
+        grouped: Whether the user named the groups.
+        left_out_of_files: The part of `left_out` that the readers passed over.
     """
 
     alphabet: str
-    _by_alignment: Tally
-    _by_stretch: Tally
-    _grouped: bool = False
+    by_alignment: Tally
+    by_stretch: Tally
+    grouped: bool = False
     left_out_of_files: LeftOut = NOTHING
 
     @classmethod
-    def _from_native(
-        cls, letters: str, tallies: list[tuple[int, Floats]], grouped: bool = False
+    def from_tallies(
+        cls, letters: str, tallies: _Tallies, grouped: bool = False
     ) -> SubstitutionCounts:
-        width = len(letters) ** 2 + len(_EXTRAS)
-        first, second = (Tally(units, bins.reshape(-1, width)) for units, bins in tallies)
-        return cls(letters, first, second, grouped)
+        """For seqgrain's own use: from what the compiled code counted."""
+        width = len(letters) ** 2 + len(_native.TALLY_EXTRAS)
+        by_alignment, by_stretch = (
+            Tally(own["units"], own["bins"].reshape(-1, width))
+            for own in (tallies["by_alignment"], tallies["by_stretch"])
+        )
+        return cls(letters, by_alignment, by_stretch, grouped)
 
     @classmethod
-    def from_table(cls, table: Any, alphabet: str = "dna") -> SubstitutionCounts:
-        """From a square table counted elsewhere. It is one unit, and has no gaps."""
+    def from_table(cls, table: ArrayLike, alphabet: str = "dna") -> SubstitutionCounts:
+        """From a table counted elsewhere. It is one unit of evidence, and has no gaps.
+
+        Args:
+            table: A square table of counts. Its rows are the first sequence's letters.
+            alphabet: "dna", "protein", or the letters in the table's order.
+
+        Returns:
+            Counts that `fit_matrix` takes.
+
+        Raises:
+            SeqgrainError: If the table has the wrong shape, or a negative count.
+
+        Examples:
+            >>> sg.SubstitutionCounts.from_table([[90, 4], [6, 100]], alphabet="RY").columns
+            200
+        """
         letters = alphabets.resolve(alphabet)
-        table = np.asarray(alphabets.in_order(table, letters), dtype=np.float64)
-        if table.shape != (len(letters),) * 2 or not (np.isfinite(table) & (table >= 0)).all():
+        counts = np.asarray(alphabets.in_order(table, letters), dtype=np.float64)
+        if counts.shape != (len(letters),) * 2 or not (np.isfinite(counts) & (counts >= 0)).all():
             raise SeqgrainError(f"the table must be {len(letters)} by {len(letters)} counts")
-        unit = np.append(table, [table.sum() * (name == "openings") for name in _EXTRAS])
-        return cls._from_native(letters, [(1, unit)] * 2)
+        extras = [counts.sum() * (name == "openings") for name in _native.TALLY_EXTRAS]
+        tally = Tally(1, np.append(counts, extras)[None])
+        return cls(letters, tally, tally)
 
     def __add__(self, other: SubstitutionCounts) -> SubstitutionCounts:
         if not isinstance(other, SubstitutionCounts):
             return NotImplemented
         if self.alphabet != other.alphabet:
             raise SeqgrainError(f"cannot add counts of {self.alphabet} and of {other.alphabet}")
-        whole, stretches = (
-            self._by_alignment + other._by_alignment,
-            self._by_stretch + other._by_stretch,
+        return SubstitutionCounts(
+            self.alphabet,
+            by_alignment=self.by_alignment + other.by_alignment,
+            by_stretch=self.by_stretch + other.by_stretch,
+            grouped=self.grouped or other.grouped,
+            left_out_of_files=self.left_out_of_files + other.left_out_of_files,
         )
-        left_out = self.left_out_of_files + other.left_out_of_files
-        grouped = self._grouped or other._grouped
-        return SubstitutionCounts(self.alphabet, whole, stretches, grouped, left_out)
 
     def __radd__(self, other: int) -> SubstitutionCounts:
         return self if other == 0 else NotImplemented
@@ -126,15 +173,20 @@ class SubstitutionCounts(Tabular):
         return (
             isinstance(other, SubstitutionCounts)
             and self.alphabet == other.alphabet
-            and np.array_equal(self._by_alignment.bins, other._by_alignment.bins)
+            and np.array_equal(self.by_alignment.bins, other.by_alignment.bins)
         )
 
     def __repr__(self) -> str:
         return f"<SubstitutionCounts: {self.describe()}>"
 
     def describe(self) -> str:
-        units = counted(self.alignments, "group" if self._grouped else "alignment")
+        """What was counted and what was left out, in a sentence."""
+        units = counted(self.alignments, "group" if self.grouped else "alignment")
         return f"{counted(self.columns, 'column')} from {units}; left out {self.left_out}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """A column of row labels, then a column of `table` for each letter."""
+        return square(self.alphabet, self.table)
 
     @property
     def left_out(self) -> LeftOut:
@@ -142,53 +194,47 @@ class SubstitutionCounts(Tabular):
         columns = {
             "gap": self.gap_columns,
             "ambiguous letter": self.ambiguous_columns,
-            "unaligned insert": self._extra("unaligned"),
-            "missing data": self._extra("missing"),
+            "unaligned insert": self.by_alignment.total("unaligned_columns"),
+            "missing data": self.by_alignment.total("missing_columns"),
         }
         rounded = {reason: round(count, 3) for reason, count in columns.items()}
         return self.left_out_of_files + LeftOut({"columns": rounded})
 
-    def to_dict(self) -> dict[str, Any]:
-        return square(self.alphabet, self.table)
+    @cached_property
+    def table(self) -> Floats:
+        """The count of each pair of letters. Rows are the first sequence's."""
+        return tables(self.by_alignment.totals)
 
     @cached_property
-    def _totals(self) -> Floats:
-        return frozen(self._by_alignment.bins.sum(0))
-
-    def _extra(self, name: str) -> float:
-        return float(self._totals[len(self.alphabet) ** 2 + _EXTRAS.index(name)])
-
-    @property
-    def table(self) -> Floats:
-        """Rows are the first sequence's letters."""
-        return self._totals[: -len(_EXTRAS)].reshape(len(self.alphabet), -1)
-
-    @property
     def columns(self) -> float:
-        """The columns counted in `table`; an int unless weights make it fractional."""
+        """The sum of `table`; an int unless weights make it fractional."""
         total = round(float(self.table.sum()), 6)
         return int(total) if total.is_integer() else total
 
     @property
     def gap_columns(self) -> float:
-        return self._extra("gapped")
+        """The pairs of a letter with a gap, weighted as `columns` is."""
+        return self.by_alignment.total("gap_columns")
 
     @property
     def ambiguous_columns(self) -> float:
-        return self._extra("ambiguous")
+        """The pairs of letters of which one is ambiguous, weighted as `columns` is."""
+        return self.by_alignment.total("ambiguous_columns")
 
     @property
     def alignments(self) -> int:
-        return self._by_alignment.units
+        """The number of alignments, or of groups if the user named them."""
+        return self.by_alignment.units
 
     @property
     def gaps(self) -> Gaps:
-        insertions, deletions, inserted, deleted, openings = map(self._extra, _EXTRAS[:5])
-        return Gaps(insertions, deletions, inserted + deleted, openings)
+        """The number and total length of the gaps."""
+        total = self.by_alignment.total
+        letters = total("inserted_letters") + total("deleted_letters")
+        return Gaps(total("insertions"), total("deletions"), letters, total("openings"))
 
     @property
     def unit_tables(self) -> Floats:
         """A table for each independent unit: groups, alignments or, if those are few, stretches."""
-        whole = self._grouped or self.alignments >= _native.FEWEST_UNITS
-        bins = (self._by_alignment if whole else self._by_stretch).bins
-        return bins[:, : -len(_EXTRAS)].reshape(len(bins), len(self.alphabet), len(self.alphabet))
+        whole = self.grouped or self.alignments >= _native.FEWEST_UNITS
+        return tables((self.by_alignment if whole else self.by_stretch).bins)

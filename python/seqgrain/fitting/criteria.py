@@ -1,94 +1,161 @@
-"""The criteria that choose among partitions. Each works on many corpora at once."""
+"""The criteria that choose among partitions, for a fit's one corpus or a study's many."""
+
+from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from .. import _native
 from .._arrays import Floats, Integers
-from ..errors import SeqgrainError
-from .evidence import Evidence, class_odds
-from .partition import CLASS_SYMBOLS, Cells, all_partitions
+from ..choices import Criterion
+from .cross_validation import cross_validate
+from .evidence import PSEUDOCOUNT, Evidence
+from .models import class_odds, sorted_partitions
+from .substitution_types import SubstitutionTypes, all_partitions
+
+# Pooling joins scores that lie within this many standard errors, as its essay does.
+POOLING_ERRORS = 2
+# Cross-validation holds a score for each partition, fold and corpus: about this many at a time.
+SCORES_AT_A_TIME = 1 << 22
 
 
-def penalised(
-    likelihood: Floats, parameters: Integers, evidence: Evidence, criterion: str
-) -> Floats:
-    """AIC or BIC in bits, higher being better, for columns worth 1 / design effect each."""
-    effective = np.maximum(evidence.columns / evidence.design_effect, 2)
-    price = 1 / math.log(2) if criterion == "aic" else np.log2(effective) / 2
-    return np.asarray(likelihood / evidence.design_effect - parameters * price)
+@dataclass(frozen=True)
+class _Corpora:
+    """The fields of `Corpora` in rust/core/src/substitutions/partitions.rs."""
+
+    tested: Floats
+    observed: Floats
+    expected: Floats
+    scales: Floats
+    prices: Floats
 
 
-def enumerated_scores(evidence: Evidence, cells: Cells, criterion: str) -> Floats:
-    """The score of every partition. Pooling gives no scores, so BIC ranks its alternatives."""
+@dataclass(frozen=True)
+class Candidates:
+    """The partitions considered for one corpus, a row each. The numbers are in bits."""
+
+    labels: Integers
+    likelihoods: Floats
+    scores: Floats
+
+
+def choose_classes(evidence: Evidence, types: SubstitutionTypes, criterion: Criterion) -> Integers:
+    """For each corpus, the class label of each type."""
+    if criterion == "pooling":
+        return _pooled(evidence)
+    if not types.enumerable:
+        each = (candidates(evidence[at : at + 1], types, criterion) for at in range(len(evidence)))
+        return np.array([found.labels[found.scores.argmax()] for found in each])
+    every = all_partitions(types.count)
+    if criterion != "cv":
+        return every[_native.best_partition(_penalised(evidence, criterion))]
+    step = max(1, SCORES_AT_A_TIME // (len(every) * evidence.folds.shape[1]))
+    parts = (evidence[first : first + step] for first in range(0, len(evidence), step))
+    best: Integers = np.concatenate([_enumerated_held_out(part).argmax(1) for part in parts])
+    return every[best]
+
+
+def candidates(evidence: Evidence, types: SubstitutionTypes, criterion: Criterion) -> Candidates:
+    """For one corpus. Pooling gives no scores, so BIC scores its alternatives."""
+    if types.enumerable:
+        scores = (
+            _enumerated_held_out(evidence)[0]
+            if criterion == "cv"
+            else _native.partition_scores(_penalised(evidence, criterion))
+        )
+        return Candidates(all_partitions(types.count), likelihoods(evidence)[0], scores)
+    observed, expected, effect = (
+        evidence.observed[0],
+        evidence.expected[0],
+        evidence.design_effect[0],
+    )
+    labels = sorted_partitions(observed, expected, 0.0 if criterion == "cv" else effect)
+    found = (observed * np.log2(class_odds(labels, observed, expected))).sum(1)
     if criterion == "cv":
-        return evidence.held_out
-    return penalised(
-        evidence.likelihood, all_partitions(cells.count).max(1) + 1, evidence, criterion
+        return Candidates(labels, found, held_out_likelihood(evidence, _odds_of_sorted))
+    # There are so many partitions of many types that one will fit noise, so each pays to be named.
+    classes = np.array([len(set(row)) for row in labels.tolist()])
+    naming = [_naming_cost(row) for row in labels]
+    return Candidates(labels, found, found / effect - classes * price(evidence, criterion) - naming)
+
+
+def price(evidence: Evidence, criterion: Criterion) -> Floats:
+    """The bits that a parameter costs under Akaike's criterion, or else under Schwarz's (BIC)."""
+    if criterion == "aic":
+        return np.full(len(evidence), math.log2(math.e))
+    return np.log2(np.maximum(evidence.columns / evidence.design_effect, 2)) / 2
+
+
+def likelihoods(evidence: Evidence) -> Floats:
+    """For each corpus, every partition's log-likelihood, up to a term that they all share."""
+    return _unpenalised(evidence.observed, evidence.observed, evidence.expected)
+
+
+def held_out_likelihood(evidence: Evidence, odds: Callable[[Floats, Floats], Floats]) -> Floats:
+    """For one corpus. `odds(observed, expected)` fits a model, or several along a first axis."""
+
+    def score(tested: Floats, observed: Floats, expected: Floats) -> Floats:
+        return np.asarray(np.log2(odds(observed[0], expected[0])) @ tested[0])
+
+    return _held_out(evidence, score)
+
+
+def _held_out(evidence: Evidence, score: Callable[[Floats, Floats, Floats], Floats]) -> Floats:
+    """The sum over folds of `score(tested, observed, expected)`."""
+    chances = evidence.expected / evidence.columns[:, None]
+
+    def score_fold(rest: Floats, fold: Floats) -> Floats:
+        rest = rest + PSEUDOCOUNT
+        return score(fold[0, :, :-1], rest[:, :-1], chances * rest.sum(1, keepdims=True))[None]
+
+    folds = evidence.folds.swapaxes(0, 1)
+    return np.asarray(cross_validate(folds, len(folds), score_fold).sum(0))
+
+
+def _enumerated_held_out(evidence: Evidence) -> Floats:
+    return _held_out(evidence, _unpenalised)
+
+
+def _unpenalised(tested: Floats, observed: Floats, expected: Floats) -> Floats:
+    tested, observed, expected = map(np.ascontiguousarray, (tested, observed, expected))
+    corpora = _Corpora(
+        tested, observed, expected, scales=np.ones(len(tested)), prices=np.zeros(len(tested))
+    )
+    return _native.partition_scores(corpora).reshape(len(tested), -1)
+
+
+def _penalised(evidence: Evidence, criterion: Criterion) -> _Corpora:
+    """Each column is worth one over the design effect."""
+    return _Corpora(
+        tested=evidence.observed,
+        observed=evidence.observed,
+        expected=evidence.expected,
+        scales=1 / evidence.design_effect,
+        prices=price(evidence, criterion),
     )
 
 
-def sorted_partitions(observed: Floats, expected: Floats, naming: float) -> Integers:
-    """The best partition for each number of classes."""
-    return np.array(
-        _native.best_partitions(observed.tolist(), expected.tolist(), naming, len(CLASS_SYMBOLS))
-    )
+def _odds_of_sorted(observed: Floats, expected: Floats) -> Floats:
+    return class_odds(sorted_partitions(observed, expected, 0.0), observed, expected)
 
 
-def naming_cost(labels: Integers) -> float:
-    """The bits that it takes to say which cells are in which class."""
+def _naming_cost(labels: Integers) -> float:
+    """The bits that it takes to say which types are in which class."""
     sizes = np.unique(labels, return_counts=True)[1]
-    cells, classes = len(labels), len(sizes)
-    nats = math.lgamma(cells + classes) - math.lgamma(classes) - math.lgamma(classes + 1)
+    types, classes = len(labels), len(sizes)
+    nats = math.lgamma(types + classes) - math.lgamma(classes) - math.lgamma(classes + 1)
     return (nats - sum(math.lgamma(size + 1) for size in sizes)) / math.log(2)
 
 
-def named_scores(labels: Integers, evidence: Evidence, criterion: str) -> tuple[Floats, Floats]:
-    """The likelihoods and scores of partitions of many cells, for one corpus.
-
-    There are so many such partitions that one will fit noise, so each pays to be named.
-    """
-    likelihood = (
-        evidence.observed * np.log2(class_odds(labels, evidence.observed, evidence.expected))
-    ).sum(1)
-    classes = np.array([len(set(row)) for row in labels.tolist()])
-    scores = penalised(likelihood, classes, evidence, criterion)[0]
-    return likelihood, scores - [naming_cost(row) for row in labels]
-
-
-def pooled(evidence: Evidence) -> Integers:
-    """Links cells whose scores lie within two standard errors, and labels the linked sets."""
-    scores = np.log2(np.maximum(evidence.observed, 0.5) / evidence.expected)
+def _pooled(evidence: Evidence) -> Integers:
+    """Single-linkage clustering of the types whose scores lie close, for their errors."""
+    scores = np.log2(np.maximum(evidence.observed, PSEUDOCOUNT) / evidence.expected)
     variances = evidence.errors**2
-    near = (scores[:, :, None] - scores[:, None]) ** 2 <= 4 * (
-        variances[:, :, None] + variances[:, None]
-    ) + 1e-18
-    links = near.astype(np.float32)
+    limits = POOLING_ERRORS**2 * (variances[:, :, None] + variances[:, None])
+    links = ((scores[:, :, None] - scores[:, None]) ** 2 <= limits + 1e-18).astype(np.float32)
     for _ in range(scores.shape[1].bit_length()):
         links = np.minimum(links @ links, 1)
     return np.asarray(links.argmax(2), dtype=np.int64)
-
-
-def choose(evidence: Evidence, cells: Cells, criterion: str) -> Integers:
-    """For each corpus, the labels of the chosen partition."""
-    if criterion == "pooling":
-        return pooled(evidence)
-    if cells.enumerable:
-        return np.asarray(
-            all_partitions(cells.count)[enumerated_scores(evidence, cells, criterion).argmax(1)]
-        )
-    if criterion == "cv":
-        raise SeqgrainError("studies cross-validate alphabets of up to four letters; use bic")
-    chosen = []
-    for corpus in range(len(evidence.columns)):
-        one = evidence[corpus]
-        options = sorted_partitions(one.observed[0], one.expected[0], one.design_effect.item())
-        chosen.append(options[named_scores(options, one, criterion)[1].argmax()])
-    return np.array(chosen)
-
-
-def same_partition(labels: Integers, other: Integers) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-    """Whether each row of `labels` groups the cells as `other` does."""
-    together = labels[:, :, None] == labels[:, None]
-    return np.asarray((together == (other[:, None] == other)).all((1, 2)))

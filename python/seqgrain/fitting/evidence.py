@@ -1,144 +1,153 @@
-"""What the counts say of each way to group the cells, before any criterion judges it."""
+"""What the counts say of each substitution type, before any criterion judges the classes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
 from .. import _native
-from .._arrays import Floats, Integers
+from .._arrays import Floats
 from .._work import checked_seed, workers
+from ..choices import Background, Criterion, Folds
 from ..errors import SeqgrainError, one_of, whole_number
 from .counts import SubstitutionCounts
-from .partition import Cells
+from .substitution_types import SubstitutionTypes
 
-CRITERIA = "bic", "aic", "cv", "pooling"
-BACKGROUNDS = "observed", "uniform"
+if TYPE_CHECKING:
+    from .._native import _Summaries
+
+# Jeffreys' half count, for whatever was never seen.
 PSEUDOCOUNT = 0.5
+# Enough to know a bootstrap standard error to about 5%.
 RESAMPLES = 200
 
 
 @dataclass(frozen=True)
-class Method:
-    """How classes are chosen."""
+class Resampling:
+    """The costlier kinds of evidence to gather. Zero leaves one out."""
 
-    criterion: str = "bic"
-    background: str = "observed"
+    folds: int
+    resamples: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Method:
+    """How the classes of a fit were chosen. `fit_matrix` describes each attribute.
+
+    Attributes:
+        criterion: What compares the partitions.
+        background: The letter frequencies of unrelated sequences.
+        overdispersion: Whether columns may depend on each other.
+        folds: For cross-validation.
+        seed: For pooling.
+    """
+
+    criterion: Criterion = "bic"
+    background: Background = "observed"
     overdispersion: bool = True
-    folds: int | str = 5
+    folds: Folds = 5
     seed: int = 0
 
     def __post_init__(self) -> None:
-        one_of("criterion", self.criterion, CRITERIA)
-        one_of("background", self.background, BACKGROUNDS)
+        one_of("criterion", self.criterion, get_args(Criterion))
+        one_of("background", self.background, get_args(Background))
         checked_seed(self.seed)
         if self.folds != "loo":
             whole_number('folds, unless "loo",', self.folds, 2)
         if self.folds != Method.folds and self.criterion != "cv":
             raise SeqgrainError(f"folds applies to the criterion cv, not to {self.criterion}")
 
-    @property
-    def fold_count(self) -> int:
-        return _native.BINS if self.folds == "loo" else min(int(self.folds), _native.BINS)
-
-    def resampling(self, criteria: tuple[str, ...]) -> tuple[int, int, int]:
-        """The folds, resamples and seed that these criteria need."""
-        folds = self.fold_count if "cv" in criteria else 0
-        return folds, RESAMPLES if "pooling" in criteria else 0, self.seed
-
     def __str__(self) -> str:
         folds = "leave-one-out" if self.folds == "loo" else f"{self.folds}-fold"
-        name = {"cv": f"{folds} cross-validation", "pooling": "bootstrap pooling"}.get(
-            self.criterion
-        )
-        return f"{name or self.criterion.upper()} with {self.background} letter frequencies"
+        names = {"cv": f"{folds} cross-validation", "pooling": "bootstrap pooling"}
+        name = names.get(self.criterion, self.criterion.upper())
+        return f"{name} with {self.background} letter frequencies"
+
+
+def resampling_for(method: Method, criteria: Collection[Criterion]) -> Resampling:
+    folds = _native.BINS if method.folds == "loo" else min(int(method.folds), _native.BINS)
+    return Resampling(
+        folds=folds if "cv" in criteria else 0,
+        resamples=RESAMPLES if "pooling" in criteria else 0,
+        seed=method.seed,
+    )
+
+
+def background_frequencies(
+    tables: Floats, types: SubstitutionTypes, background: Background
+) -> Floats:
+    """The letter frequencies of unrelated sequences, for each table of counts."""
+    if background == "uniform":
+        return np.full(tables.shape[:-1], 1 / tables.shape[-1])
+    tables = types.symmetrised(tables)
+    seen = np.maximum(tables.sum(-1) + tables.sum(-2), PSEUDOCOUNT)
+    return np.asarray(seen / seen.sum(-1, keepdims=True))
+
+
+def chances_of(frequencies: Floats, types: SubstitutionTypes) -> Floats:
+    """Each type's chance between unrelated letters."""
+    return types.sum(frequencies[..., :, None] * frequencies[..., None, :])[..., :-1]
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """The first axis of each field runs over corpora, and the second over cells or partitions.
+    """The first axis of each field runs over corpora, and the last over types.
 
-    `likelihood` and `held_out` are in bits, up to a term that all partitions share.
+    Attributes:
+        columns: The weighted number of aligned pairs of letters.
+        design_effect: How many of those carry the evidence of one independent pair.
+        observed: The count of each type.
+        expected: The count that unrelated sequences would give.
+        folds: For cross-validation, each fold's count of each type and then of the matches.
+        errors: For pooling, the bootstrap standard error of each type's score.
     """
 
     columns: Floats
     design_effect: Floats
     observed: Floats
     expected: Floats
-    likelihood: Floats
-    held_out: Floats
+    folds: Floats
     errors: Floats
 
     @classmethod
-    def from_native(cls, arrays: list[Floats], method: Method) -> Evidence:
-        columns, effect, *rest = (array.reshape(len(arrays[0]), -1) for array in arrays)
+    def of(cls, parts: Sequence[_Summaries], types: SubstitutionTypes, method: Method) -> Evidence:
+        effects = np.concatenate([part["design_effects"] for part in parts])
+        tables = np.concatenate([part["tables"] for part in parts]).reshape(-1, *types.index.shape)
+        folds = np.concatenate([part["folds"] for part in parts])
+        columns = np.maximum(tables.sum((1, 2)), 1)
+        chances = chances_of(background_frequencies(tables, types, method.background), types)
         return cls(
-            np.maximum(columns, 1), effect if method.overdispersion else np.ones_like(effect), *rest
+            columns=columns,
+            design_effect=effects if method.overdispersion else np.ones_like(effects),
+            observed=np.ascontiguousarray(types.sum(tables)[:, :-1]),
+            expected=np.ascontiguousarray(chances * columns[:, None]),
+            folds=folds.reshape(len(tables), -1, types.count + 1),
+            errors=np.concatenate([part["errors"] for part in parts]).reshape(len(tables), -1),
         )
 
-    def __getitem__(self, corpus: int) -> Evidence:
-        return Evidence(*(getattr(self, field.name)[corpus : corpus + 1] for field in fields(self)))
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __getitem__(self, corpora: slice) -> Evidence:
+        return Evidence(*(getattr(self, field.name)[corpora] for field in fields(self)))
 
 
-def frequencies(table: Floats, cells: Cells, background: str) -> Floats:
-    """The letter frequencies of the background. A letter never seen gets half a count."""
-    table = cells.symmetrised(table)
-    seen = np.maximum(table.sum(0) + table.sum(1), PSEUDOCOUNT)
-    shares: Floats = (
-        seen / seen.sum() if background == "observed" else np.full(len(seen), 1 / len(seen))
-    )
-    return shares
-
-
-def weigh(
-    counts: SubstitutionCounts, cells: Cells, method: Method, threads: int | None
+def evidence_of(
+    counts: SubstitutionCounts, types: SubstitutionTypes, method: Method, threads: int | None
 ) -> Evidence:
     tables = counts.unit_tables
     if method.criterion in ("cv", "pooling") and len(tables) < 2:
         raise SeqgrainError(f"{method.criterion} needs two units of data or more; use bic")
-    if counts._grouped and len(tables) < 2 and method.overdispersion:
+    if counts.grouped and len(tables) < 2 and method.overdispersion:
         raise SeqgrainError("one group cannot show how much the data varies; give more, or none")
-    arrays = _native.weigh_evidence(
+    summary = _native.summarise_units(
         tables.ravel(),
-        cells.index.ravel().tolist(),
-        frequencies(counts.table, cells, method.background).tolist(),
-        method.resampling((method.criterion,)),
         workers(threads),
+        type_of=types.index.ravel().tolist(),
+        resampling=resampling_for(method, [method.criterion]),
     )
-    return Evidence.from_native(arrays, method)
-
-
-def class_totals(labels: Integers, values: Floats) -> Floats:
-    """For each cell, the sum of `values` over its class. Leading axes broadcast."""
-    labels, values = np.broadcast_arrays(labels, values)
-    size = labels.shape[-1]
-    keys = labels + size * np.arange(labels.size // size).reshape(*labels.shape[:-1], 1)
-    return np.asarray(np.bincount(keys.ravel(), values.ravel(), labels.size)[keys], np.float64)
-
-
-def class_odds(labels: Integers, observed: Floats, expected: Floats) -> Floats:
-    """Each cell's odds under a partition. A class never seen gets half a count."""
-    return np.maximum(class_totals(labels, observed), PSEUDOCOUNT) / class_totals(labels, expected)
-
-
-def cross_validate(
-    counts: SubstitutionCounts,
-    cells: Cells,
-    evidence: Evidence,
-    folds: int,
-    fit: Callable[[Floats, Floats], Floats],
-) -> Floats:
-    """The held-out log-likelihood of models that the native code does not enumerate.
-
-    `fit(observed, expected)` gives a row of the cells' odds for each model.
-    """
-    units, chances = cells.sum(counts.unit_tables), evidence.expected[0] / evidence.columns[0]
-    total = units.sum(0) + PSEUDOCOUNT
-    scores = []
-    for fold in range(min(folds, len(units))):
-        test = units[fold::folds].sum(0)
-        train = total - test
-        scores.append((test[:-1] * np.log2(fit(train[:-1], chances * train.sum()))).sum(-1))
-    return np.asarray(np.sum(scores, axis=0))
+    return Evidence.of([summary], types, method)

@@ -7,7 +7,7 @@ import numpy as np
 from .._arrays import Integers
 from ..data.aligned import AlignedPairs
 from ..data.reading_alignments import ReadOptions, batches_of
-from ..data.reading_sequences import Borrowed, paired, read_sequences
+from ..data.reading_sequences import Borrowed, Paired, read_sequences
 from ..data.sequences import Sequences
 from ..errors import SeqgrainError
 from ..files import sources
@@ -30,7 +30,7 @@ def _families(source: Source, options: ReadOptions) -> tuple[Sequences, Integers
     return Sequences(found.blocks.ungapped(None), found.left_out), found.blocks.depths()
 
 
-def pairs_within(source: Source, options: ReadOptions) -> tuple[Borrowed, Borrowed]:
+def pairs_within(source: Source, options: ReadOptions) -> Paired:
     """Each family's rows paired off, so that no sequence counts twice. They are paired at random,
     since files are often sorted by subfamily."""
     rows, depths = _families(source, options)
@@ -46,7 +46,7 @@ def pairs_within(source: Source, options: ReadOptions) -> tuple[Borrowed, Borrow
         )
     first, second = np.sort([order[seconds - 1], order[seconds]], axis=0)
     unpaired = LeftOut({"rows": {"no partner": len(rows) - 2 * len(seconds)}})
-    return paired(replace(rows[first], left_out=rows.left_out + unpaired), rows[second])
+    return Paired.of(replace(rows[first], left_out=rows.left_out + unpaired), rows[second])
 
 
 def without_stops(proteins: Borrowed) -> Borrowed:

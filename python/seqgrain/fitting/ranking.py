@@ -5,16 +5,12 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
-import numpy as np
-
-from .._arrays import Floats, Integers
+from .._arrays import Integers
 from .._tables import Tabular, counted
-from .counts import SubstitutionCounts
-from .criteria import enumerated_scores, named_scores, pooled, sorted_partitions
-from .evidence import Evidence, Method, class_odds, cross_validate
-from .partition import Cells, Partition, all_partitions
+from .partition import Partition
+from .substitution_types import SubstitutionTypes
 
 # Models this close are within odds of 4 to 1, which the data cannot be said to settle.
 TIE_BITS = 2.0
@@ -22,7 +18,17 @@ TIE_BITS = 2.0
 
 @dataclass(frozen=True)
 class Candidate:
-    """One model. `name` is its partition's code, or its terms. The numbers are in bits."""
+    """One model of a ranking. The numbers are in bits.
+
+    Attributes:
+        name: Its partition's code, or its terms.
+        partition: The pairs that it scores alike.
+        parameters: The number of its classes or terms.
+        log_likelihood: Up to a term that all the models share.
+        score: What the criterion gives it. Higher is better.
+        behind: How far that is below the best model's.
+        tied: Whether the data cannot separate it from the best, or it is the best and has a rival.
+    """
 
     name: str
     partition: Partition = field(repr=False)
@@ -40,91 +46,56 @@ class Candidate:
         return self.name if self.partition.is_short else counted(self.parameters, "class", "es")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Ranking(Sequence[Candidate], Tabular):
-    """Models from best to worst. Those within two bits of the best are `tied` with it."""
+class Entry(NamedTuple):
+    """A scored model. `terms` is empty for a partition."""
 
-    _cells: Cells
-    _labels: Integers
-    _likelihoods: Floats
-    _scores: Floats
-    # The name and number of parameters of each model that is not a partition, by its row.
-    _others: dict[int, tuple[str, int]] = field(default_factory=dict)
+    labels: Integers
+    log_likelihood: float
+    score: float
+    terms: Sequence[str] = ()
+
+
+class Ranking(Sequence[Candidate], Tabular):
+    """The models that a fit considered, from best to worst. Indexing gives a `Candidate`."""
+
+    def __init__(self, types: SubstitutionTypes, entries: Sequence[Entry]):
+        self._types, self._entries = types, sorted(entries, key=lambda entry: -entry.score)
+        self._best = self._entries[0].score
+        self._tied = sum(self._best - entry.score < TIE_BITS for entry in entries)
 
     def __len__(self) -> int:
-        return len(self._scores)
+        return len(self._entries)
 
     @overload
     def __getitem__(self, index: int) -> Candidate: ...
     @overload
     def __getitem__(self, index: slice) -> list[Candidate]: ...
     def __getitem__(self, index: int | slice) -> Candidate | list[Candidate]:
-        rows = np.argsort(-self._scores, kind="stable")[index]
-        return (
-            [self._candidate(row) for row in rows]
-            if isinstance(index, slice)
-            else self._candidate(int(rows))
-        )
+        if isinstance(index, slice):
+            return [self._candidate(entry) for entry in self._entries[index]]
+        return self._candidate(self._entries[index])
 
-    def _candidate(self, row: int) -> Candidate:
-        partition, score = self._cells.partition(self._labels[row]), float(self._scores[row])
-        name, parameters = self._others.get(row, (partition.code, len(partition)))
-        behind = float(self._scores.max()) - score
-        tied = behind < TIE_BITS and self._tie_count > 1
+    def _candidate(self, entry: Entry) -> Candidate:
+        partition, behind = self._types.partition(entry.labels), self._best - entry.score
         return Candidate(
-            name, partition, parameters, float(self._likelihoods[row]), score, behind, tied
+            name=" + ".join(entry.terms) or partition.code,
+            partition=partition,
+            parameters=len(entry.terms) or len(partition),
+            log_likelihood=entry.log_likelihood,
+            score=entry.score,
+            behind=behind,
+            tied=behind < TIE_BITS and self._tied > 1,
         )
-
-    @property
-    def _tie_count(self) -> int:
-        return int((self._scores.max() - self._scores < TIE_BITS).sum())
 
     @property
     def ties(self) -> list[Candidate]:
-        """The models that the data cannot separate, the best included; empty if it stands alone."""
-        return self[: self._tie_count] if self._tie_count > 1 else []
+        """The models within two bits of the best, that one included; empty if it stands alone."""
+        return self[: self._tied] if self._tied > 1 else []
 
     def __repr__(self) -> str:
         return f"<Ranking of {len(self)} models, {len(self.ties)} tied for best>"
 
     def to_dict(self) -> dict[str, Any]:
+        """A row for each model, with the attributes of `Candidate`."""
         names, rows = ("name", "parameters", "log_likelihood", "score", "behind", "tied"), self[:]
         return {name: [getattr(row, name) for row in rows] for name in names}
-
-    def with_model(
-        self, name: str, parameters: int, labels: Integers, likelihood: float, score: float
-    ) -> Ranking:
-        others = self._others | {len(self): (name, parameters)}
-        likelihoods = np.append(self._likelihoods, likelihood)
-        scores = np.append(self._scores, score)
-        return Ranking(self._cells, np.vstack([self._labels, labels]), likelihoods, scores, others)
-
-
-def shared_likelihood(evidence: Evidence, cells: Cells, method: Method) -> float:
-    """The term that makes a uniform model's likelihood that of all its columns."""
-    columns, changes, size = evidence.columns.item(), evidence.observed.sum(), len(cells.letters)
-    if method.background != "uniform":
-        return 0.0
-    matches = max(columns - changes, 1e-300)
-    return float(matches * np.log2(matches / (size * columns)) - changes * np.log2(size**2))
-
-
-def rank(
-    counts: SubstitutionCounts, cells: Cells, evidence: Evidence, method: Method
-) -> tuple[Ranking, Integers]:
-    """All the partitions considered, and the labels of the chosen one."""
-    criterion = method.criterion
-    if cells.enumerable:
-        labels, likelihoods = all_partitions(cells.count), evidence.likelihood[0]
-        scores = enumerated_scores(evidence, cells, criterion)[0]
-    else:
-        naming = 0.0 if criterion == "cv" else evidence.design_effect.item()
-        labels = sorted_partitions(evidence.observed[0], evidence.expected[0], naming)
-        likelihoods, scores = named_scores(labels, evidence, criterion)
-        if criterion == "cv":
-            fit = lambda seen, due: class_odds(sorted_partitions(seen, due, 0.0), seen, due)  # noqa: E731
-            scores = cross_validate(counts, cells, evidence, method.fold_count, fit)
-    shared = shared_likelihood(evidence, cells, method)
-    scores = scores + shared / (1 if criterion == "cv" else evidence.design_effect.item())
-    chosen = pooled(evidence)[0] if criterion == "pooling" else labels[scores.argmax()]
-    return Ranking(cells, labels, likelihoods + shared, scores), chosen

@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
+from collections.abc import Iterable
 
 import numpy as np
 
 from .. import _native
+from ..data import alphabets
 from ..errors import SeqgrainError
 from ..files.formats import PathLike, format_of, shown
 from . import tool_files
-from .scores import Scores
 from .tool_files import Parsed
 
 FORMAT = "seqgrain-matrix"
@@ -23,18 +25,20 @@ _HOXD70 = [
     [-31, -125, 100, -114],
     [-123, -31, -114, 91],
 ]
+# The defaults of blastp, LASTZ, EMBOSS and blastn, as the costs of a first and a further letter.
 _USUAL_GAPS = {
     "BLOSUM62": (11, 1),
     "HOXD70": (430, 30),
     "NUC.4.4": (10, 0.5),
     "EDNAFULL": (10, 0.5),
+    "+2/-3": (7, 2),
 }
 _ALIASES = {"EBLOSUM62": "BLOSUM62", "GONNET1992": "GONNET"}
 
 
-def to_json(matrix: Scores) -> str:
+def to_json(matrix: Parsed) -> str:
     rows = ",\n    ".join(map(json.dumps, matrix.scores.tolist()))
-    head = {"format": FORMAT, "version": VERSION, "alphabet": matrix.alphabet}
+    head = {"format": FORMAT, "version": VERSION, "alphabet": matrix.letters}
     head |= {
         "gap_open": matrix.gap_open,
         "gap_extend": matrix.gap_extend,
@@ -53,9 +57,18 @@ def read(source: PathLike) -> Parsed:
         found = tool_files.parse(text, named_for_lastz=format_of(source) == "lastz")
     except SeqgrainError as error:
         raise SeqgrainError(f"{shown(source)}: {error}") from None
+    return _with_usual_gaps(found)
+
+
+def from_table(alphabet: Iterable[str], table: object) -> Parsed:
+    """From another library's labelled table."""
+    return _with_usual_gaps(Parsed(alphabets.checked_letters(alphabet), np.array(table, float)))
+
+
+def _with_usual_gaps(found: Parsed) -> Parsed:
+    """A copy of a published matrix has that one's usual gap costs."""
     if found.gap_open is None and not found.gap_conflict:
-        # A copy of a published matrix has that one's usual gap costs.
-        for known in map(_published, _USUAL_GAPS):
+        for known in map(_published, filter(lambda name: name[0].isalpha(), _USUAL_GAPS)):
             if known.letters == found.letters and np.array_equal(known.scores, found.scores):
                 return known
     return found
@@ -66,12 +79,14 @@ def _published(source: str) -> Parsed:
     gaps = _USUAL_GAPS.get(name, (None, None))
     if name == "HOXD70":
         return Parsed("ACGT", np.array(_HOXD70, float), *gaps)
+    if simple := re.fullmatch(r"\+(\d+(?:\.\d+)?)/(-\d+(?:\.\d+)?)", name):
+        return Parsed(alphabets.DNA, np.where(np.eye(4), float(simple[1]), float(simple[2])), *gaps)
     from scoring_matrices import ScoringMatrix
 
     if name not in ScoringMatrix.BUILTIN_MATRICES:
         raise SeqgrainError(
             f"{shown(source)}: no such file, and no published matrix of that name "
-            "(such as BLOSUM62, PAM250, NUC.4.4 or HOXD70)"
+            "(such as BLOSUM62, PAM250, NUC.4.4, HOXD70 or +2/-3)"
         )
     found = ScoringMatrix.from_name(name)
     # The library holds single precision; the published numbers have fewer digits than that.

@@ -1,1 +1,1 @@
-"""Pictures and pages. Results import these on demand, for `plot` and `report`."""
+"""Text, pages and figures, made from plain data."""

@@ -19,7 +19,8 @@ from ..errors import SeqgrainError, SeqgrainWarning, real_number
 from ..files.sources import SequenceSource
 
 # The lengths of the reads that models are calibrated and compared on: those of an EST.
-WINDOW = 300, 500
+SHORTEST_READ, LONGEST_READ = 300, 500
+# The odds of a call at 99% confidence.
 SURE_BITS = math.log2(99)
 # The share of held-out calls at 99% confidence that may be wrong. It is under 1% because the
 # held-out genes are a sample, and new data differs from them.
@@ -32,6 +33,10 @@ class Calibration:
 
     A long read repeats the model's mistakes as well as its evidence, so the temperature of one
     longer than those calibrated on rises as the square root of its length.
+
+    Attributes:
+        temperature: How many times too confident the raw odds are.
+        knee: In bits.
     """
 
     temperature: float = 10.0
@@ -42,7 +47,7 @@ class Calibration:
         real_number("knee", self.knee, 1e-3)
 
     def __call__(self, log_odds: Floats, words: Integers | int = 0) -> Floats:
-        temperature = self.temperature * np.sqrt(np.maximum(words, WINDOW[1]) / WINDOW[1])
+        temperature = self.temperature * np.sqrt(np.maximum(words, LONGEST_READ) / LONGEST_READ)
         size = self.knee * np.arcsinh(np.abs(log_odds) / (temperature * self.knee))
         return np.asarray(np.copysign(size, log_odds))
 
@@ -56,11 +61,12 @@ class Calibration:
             warnings.warn(message, SeqgrainWarning, stacklevel=3)
         # A thousand quantiles stand for all the reads.
         sample = np.quantile(log_odds, (np.arange(1000) + 0.5) / 1000)
-        doubt = 1 / (10 * families + 2)
+        # As in Platt scaling, the labels are softened, the more so the fewer the families.
+        softening = 1 / (10 * families + 2)
 
         def loss(calibration: Calibration) -> float:
             bits = calibration(sample)
-            return float((np.logaddexp2(0, -bits) + doubt * bits).sum())
+            return float((np.logaddexp2(0, -bits) + softening * bits).sum())
 
         temperatures = np.geomspace(1, 300, 60).tolist()
         best = min(
@@ -101,4 +107,11 @@ def family_ranks(
 
 def imitation_reads(sequences: Sequences, rates: list[float], seed: int) -> _native.Records:
     count = min(30_000, max(200, 12 * len(sequences), sequences.records.letters // 200))
-    return _native.windows(sequences.records, count, WINDOW, rates, seed)
+    return _native.windows(
+        sequences.records,
+        count=count,
+        shortest=SHORTEST_READ,
+        longest=LONGEST_READ,
+        rates=rates,
+        seed=seed,
+    )

@@ -16,12 +16,13 @@ from .. import _native
 from .._arrays import frozen
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html
 from .._work import Progress, spread, workers
+from ..choices import Dialect
 from ..data.alphabets import DNA
 from ..data.reading_sequences import Borrowed, SequenceFiles
 from ..errors import SeqgrainError, whole_number
 from ..files import sources
 from ..files.background import in_background
-from ..files.formats import Dialect, PathLike, choose_dialect, table_header
+from ..files.formats import PathLike, choose_dialect, table_header
 from ..files.left_out import NOTHING, LeftOut
 from ..files.sources import Files, SequenceSource
 from ..files.writer import Encoder, Writable
@@ -44,8 +45,14 @@ def word_index(word: str) -> int:
 class KmerCounts(Tabular, Writable):
     """The count of every k-mer, in lexicographic order. `a + b` merges counts.
 
-    If `canonical`, a k-mer and its reverse complement are counted together, under the lesser.
-    Looking up either gives that count.
+    `counts["ACG"]` looks one up. They are saved as "tsv" or "csv".
+
+    Attributes:
+        k: The length of the words.
+        counts: The table, of length `4**k`.
+        canonical: Whether a k-mer and its reverse complement are counted together, under the
+            lesser. Looking up either then gives that count.
+        left_out: The windows and records that were not counted.
     """
 
     k: int
@@ -97,6 +104,7 @@ class KmerCounts(Tabular, Writable):
 
     @property
     def total(self) -> int:
+        """The number of windows counted."""
         return int(self.counts.sum())
 
     def _rows(self, seen: NDArray[np.intp]) -> dict[str, Any]:
@@ -115,7 +123,7 @@ class KmerCounts(Tabular, Writable):
     def encoder(
         self, path: PathLike, format: str | None, threads: int | None
     ) -> Encoder[KmerCounts]:
-        """What `save` uses to write the k-mers that were seen."""
+        """For seqgrain's own use: what `save` needs to write the k-mers that were seen."""
         return _KmerTable(choose_dialect(path, format))
 
 
@@ -137,15 +145,15 @@ def _count(
     batches: Iterable[object] = [source]
     if isinstance(source, Files):
         batches = in_background(iter(SequenceFiles(source, threads, overlap=k - 1)), threads)
-    with Progress(progress, "counting", "k-mers") as tell:
+    with Progress(progress, "counting", "k-mers") as advance:
         for batch in batches:
             found, done = Borrowed.of(batch).only_letters(), counter.windows
             if not done:
                 found.expect(DNA, "counting k-mers")
             counter.add(found.texts, counts, workers(threads))
             left_out += found.left_out
-            tell(counter.windows - done)
-    total = counter.finish(counts, canonical, workers(threads))
+            advance(counter.windows - done)
+    total = counter.finish(counts, canonical=canonical, workers=workers(threads))
     left_out += LeftOut({"windows": {"a letter other than ACGTU": counter.windows - total}})
     return KmerCounts(k, counts, canonical, left_out)
 
@@ -161,7 +169,24 @@ def count_kmers(
 ) -> KmerCounts:
     """Counts every window of k letters, skipping those with a letter other than ACGTU.
 
-    Files are streamed. The table takes 8 * 4**k bytes. With an `executor`, each file is a job.
+    Args:
+        source: As for `read_sequences`. Files are streamed.
+        k: From 1 to 14. The table takes `8 * 4**k` bytes.
+        canonical: Counts each k-mer together with its reverse complement.
+        executor: Counts each file as a separate job, in other processes or on a cluster.
+        threads: All cores by default. The result does not depend on it.
+        progress: Whether to show a bar. By default slow work shows one on a terminal or in a
+            notebook.
+
+    Returns:
+        The count of every k-mer.
+
+    Raises:
+        SeqgrainError: If the input is bad, or `k` is out of range.
+
+    Examples:
+        >>> sg.count_kmers(["ACGACG"], 3)["ACG"]
+        2
     """
     if isinstance(k, numbers.Integral) and k > _native.MAX_K:
         raise SeqgrainError(

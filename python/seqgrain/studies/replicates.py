@@ -4,47 +4,40 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
 from .._arrays import Floats, Integers
 from .._work import spread, workers
-from ..data import alphabets
-from ..data.process import Process
+from ..choices import Background, Criterion, Folds, Preset
+from ..data.process import Process, simulator_of
 from ..errors import SeqgrainError, one_of, whole_number
-from ..fitting.evidence import CRITERIA, Evidence, Method
-from ..fitting.partition import Cells, cells_of
-from ..fitting.result import Z_95, MatrixFit
+from ..fitting.evidence import Evidence, Method, Resampling, resampling_for
+from ..fitting.findings import Z_95
+from ..fitting.result import MatrixFit
+from ..fitting.substitution_types import SubstitutionTypes, types_of
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from .._native import _Summaries
+
+CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
+# The essay's corpus sizes.
 SIZES = 25, 50, 100, 200, 400, 800, 1600, 3200
+# Enough that sending a job to another process costs little beside running it.
 CORPORA_PER_JOB = 250
 MAX_CORPORA = 100_000
 
 
-class StudyOptions(TypedDict, total=False):
-    """The keywords that every study takes. `length` is that of each target, 60 by default;
-    the rest are as for `fit_matrix` and `count_substitutions`."""
-
-    length: int
-    background: str
-    overdispersion: bool
-    folds: int | str
-    seed: int
-    executor: Executor | None
-    threads: int | None
-    progress: bool | None
-
-
-def as_process(source: Process | MatrixFit | str) -> Process:
+def as_process(source: Process | MatrixFit | Preset) -> Process:
     if not isinstance(source, MatrixFit):
         return Process.named(source)
-    if (source._bare_scores != source._bare_scores.T).any():
+    scores = source.findings.estimate.bare_scores
+    if (scores != scores.T).any():
         raise SeqgrainError("studies simulate symmetric processes, and this fit is asymmetric")
     return source.process()
 
@@ -55,10 +48,10 @@ def checked_sizes(sizes: Sequence[int]) -> list[int]:
     return [whole_number("a corpus size", size, 1) for size in sizes]
 
 
-def jobs(corpora: int) -> list[tuple[int, int]]:
+def jobs(corpora: int) -> list[range]:
     corpora = whole_number("corpora", corpora, 1, MAX_CORPORA)
     return [
-        (first, min(first + CORPORA_PER_JOB, corpora))
+        range(first, min(first + CORPORA_PER_JOB, corpora))
         for first in range(0, corpora, CORPORA_PER_JOB)
     ]
 
@@ -68,18 +61,17 @@ class Setting:
     """A process, and how its corpora are drawn and fitted."""
 
     process: Process
-    length: int = 60
-    background: str = "observed"
-    overdispersion: bool = True
-    folds: int | str = 5
-    seed: int = 0
-    executor: Executor | None = None
-    threads: int | None = None
-    progress: bool | None = None
+    length: int
+    background: Background
+    overdispersion: bool
+    folds: Folds
+    seed: int
+    executor: Executor | None
+    threads: int | None
 
     @property
-    def cells(self) -> Cells:
-        return cells_of(self.process.letters)
+    def types(self) -> SubstitutionTypes:
+        return types_of(self.process.letters)
 
     @property
     def true_scores(self) -> Floats:
@@ -92,46 +84,37 @@ class Setting:
 
     @property
     def true_labels(self) -> Integers:
-        scores = self.true_scores[self.cells.places]
+        scores = self.true_scores[self.types.places]
         return np.asarray((np.abs(scores[:, None] - scores) < 1e-6).argmax(1), dtype=np.int64)
 
-    def evidence(self, pairs: int, corpora: int, criteria: tuple[str, ...]) -> Evidence:
+    def evidence(self, pairs: int, corpora: int, criteria: Sequence[Criterion]) -> Evidence:
         for name in criteria:
             one_of("criterion", name, CRITERIA)
         method = Method("cv", self.background, self.overdispersion, self.folds, self.seed)
-        folds, resamples, seed = method.resampling(criteria)
-        resampling = folds, resamples, self.seed_for(seed, pairs)
-        work = partial(
-            _draw, self.process, (pairs, self.length), self.background, resampling, self.threads
-        )
-        parts = list(spread(self.executor, work, jobs(corpora)))
-        return Evidence.from_native(
-            [np.concatenate(field) for field in zip(*parts, strict=True)], method
-        )
+        # Corpora of different sizes must be independent.
+        seed = (self.seed + (pairs << 32)) % 2**64
+        resampling = replace(resampling_for(method, criteria), seed=seed)
+        work = partial(_draw, setting=self.for_jobs(), pairs=pairs, resampling=resampling)
+        return Evidence.of(list(spread(self.executor, work, jobs(corpora))), self.types, method)
 
-    @staticmethod
-    def seed_for(seed: int, pairs: int) -> int:
-        """Keeps the corpora of different sizes independent."""
-        return (seed + (pairs << 32)) % 2**64
+    def for_jobs(self) -> Setting:
+        """An executor cannot be sent to its own workers."""
+        return replace(self, executor=None)
 
 
-def _draw(
-    process: Process,
-    size: tuple[int, int],
-    background: str,
-    resampling: tuple[int, int, int],
-    threads: int | None,
-    replicates: tuple[int, int],
-) -> list[Floats]:
-    letters = process.letters
-    shares = [1 / len(letters)] * len(letters) if background == "uniform" else None
-    cells = alphabets.spellings(letters), cells_of(letters).index.ravel().tolist(), shares
-    return process._simulator(*size).evidence(replicates, cells, resampling, workers(threads))
+def _draw(corpora: range, *, setting: Setting, pairs: int, resampling: Resampling) -> _Summaries:
+    return simulator_of(setting.process, pairs=pairs, length=setting.length).summaries(
+        workers(setting.threads),
+        start=corpora.start,
+        stop=corpora.stop,
+        type_of=setting.types.index.ravel().tolist(),
+        resampling=resampling,
+    )
 
 
 def rate_interval(successes: int, trials: int) -> dict[str, float]:
     """A rate with Wilson's 95% interval."""
     rate, pull = successes / trials, Z_95**2 / trials
-    reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    low, high = ((rate + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
+    half_width = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
+    low, high = ((rate + pull / 2 + side * half_width) / (1 + pull) for side in (-1, 1))
     return {"rate": rate, "low": max(0.0, min(low, rate)), "high": min(1.0, max(high, rate))}

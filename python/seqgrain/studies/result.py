@@ -14,8 +14,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study(Tabular):
-    """A table of measurements. Its first column names the curve, its second is the x axis, its
-    third the measurement, and "low" and "high" bound that. `answer` is for `study_detection`."""
+    """A table of measurements.
+
+    Attributes:
+        title: What was studied.
+        measure: What was measured.
+        table: Its first column names the curve, its second is the x axis, its third is the
+            measurement, and "low" and "high" bound that.
+        answer: From `study_detection`, the number of pairs needed.
+    """
 
     title: str
     measure: str
@@ -24,11 +31,13 @@ class Study(Tabular):
 
     @classmethod
     def from_rows(cls, title: str, measure: str, rows: list[dict[str, Any]]) -> Study:
+        """From a mapping for each row. The rows of one curve are brought together."""
         curves = list(dict.fromkeys(next(iter(row.values())) for row in rows))
         rows = sorted(rows, key=lambda row: curves.index(next(iter(row.values()))))
         return cls(title, measure, {name: [row[name] for row in rows] for name in rows[0]})
 
     def to_dict(self) -> dict[str, Any]:
+        """A copy of `table`."""
         return dict(self.table)
 
     def __repr__(self) -> str:
@@ -41,6 +50,7 @@ class Study(Tabular):
         return f"<p><b>{escape(self.title)}</b></p>{as_html(self.table)}"
 
     def plot(self) -> Figure:
-        from ..reports import plots
+        """Draws the curves with their intervals, as a matplotlib figure."""
+        from ..reports.plots import curves_figure
 
-        return plots.study_figure(self)
+        return curves_figure(self.table, title=self.title, measure=self.measure)

@@ -2,78 +2,46 @@
 
 use crate::errors::Outcome;
 use crate::pickling::{Reduced, reduce, restore};
-use crate::pool::Workers;
-use crate::substitutions::alphabet;
-use crate::texts::{Texts, text};
-use numpy::{IntoPyArray, PyArray1};
+use crate::texts::{Texts, describe_side, paired, text};
+use crate::workers::Workers;
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use seqgrain_core::align::{self, Aligner, Hit, Mode, cigar};
+use seqgrain_core::align::{self, Aligner, GapCosts, cigar};
+use seqgrain_core::alphabet::Alphabet;
 use seqgrain_core::{Error, Monitor};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Mode>()?;
     module.add_class::<Scoring>()?;
-    module.add_class::<Hits>()?;
-    module.add_function(wrap_pyfunction!(gapped_rows, module)?)
+    module.add_class::<Hit>()?;
+    module.add_class::<Hits>()
 }
 
 /// A pair this small is done before anyone could press Ctrl-C, so it needs no other thread.
 const INLINE_CELLS: usize = 200_000_000;
 
-/// The fields of `seqgrain.Alignment`, in order.
-pub type HitTuple = (f64, bool, String, u32, u32, u32, u32, u32, u32);
-
-pub fn to_tuple(hit: Hit) -> HitTuple {
-    let Hit { score, optimal, cigar, target, query, matches, columns } = hit;
-    (score, optimal, cigar, target.start, target.end, query.start, query.end, matches, columns)
-}
-
-/// Bits 0 to 3 free the target's start and end and the query's; bit 4 is local.
-fn mode(bits: u8) -> Mode {
-    if bits & 16 != 0 {
-        Mode::LOCAL
-    } else {
-        Mode::free(std::array::from_fn(|bit| bits >> bit & 1 == 1))
-    }
-}
-
+/// Names the sequence of an error in a single pair.
 pub fn name_side(error: Error) -> Error {
     error.located(|side| ["the target", "the query"][side].into())
 }
 
-/// The pairs of two lists, where a list of one serves every pair.
-pub struct Pairs<'a> {
-    sides: [Vec<&'a [u8]>; 2],
-    pub count: usize,
-}
+/// Which ends may stay unaligned at no cost.
+#[pyclass(frozen, module = "seqgrain._native")]
+struct Mode(align::Mode);
 
-impl<'a> Pairs<'a> {
-    pub fn new(targets: &'a Texts, queries: &'a Texts) -> Outcome<Self> {
-        let sides = [targets.slices()?, queries.slices()?];
-        match sides.each_ref().map(Vec::len) {
-            [1, count] | [count, 1] => Ok(Self { sides, count }),
-            [count, other] if count == other => Ok(Self { sides, count }),
-            [targets, queries] => Err(Error::Input(format!(
-                "{targets} targets and {queries} queries: give as many of each, or one of either"
-            )))?,
-        }
-    }
-
-    #[inline]
-    pub fn get(&self, index: usize) -> [&'a [u8]; 2] {
-        self.sides.each_ref().map(|side| side[index.min(side.len() - 1)])
-    }
-
-    /// For each side, the one sequence that serves every pair, if there is one.
-    pub fn shared(&self) -> [Option<&'a [u8]>; 2] {
-        self.sides.each_ref().map(|side| (side.len() == 1).then(|| side[0]))
-    }
-
-    /// Names the sequence of an error whose index is twice the pair's, plus one for the query.
-    pub fn locate(&self, error: Error, texts: [&Texts; 2]) -> Error {
-        error.located(|index| {
-            let (pair, side) = (index / 2, index % 2);
-            texts[side].describe(["targets", "queries"][side], pair.min(self.sides[side].len() - 1))
-        })
+#[pymethods]
+impl Mode {
+    #[new]
+    #[pyo3(signature = (*, local, target_start, target_end, query_start, query_end))]
+    fn new(
+        local: bool,
+        target_start: bool,
+        target_end: bool,
+        query_start: bool,
+        query_end: bool,
+    ) -> Self {
+        let ends = align::Mode { local, target_start, target_end, query_start, query_end };
+        Self(if local { align::Mode::LOCAL } else { ends })
     }
 }
 
@@ -82,55 +50,145 @@ pub struct Scoring(pub align::Scoring);
 
 #[pymethods]
 impl Scoring {
+    /// The arguments are those of `align::Scoring::new`.
     #[new]
+    #[pyo3(signature = (*, spellings, common, table, gap_open, gap_extend, divisor))]
     fn new(
         spellings: Vec<String>,
         common: usize,
-        table: Vec<f64>,
-        gaps: [f64; 2],
+        table: PyReadonlyArray2<f64>,
+        gap_open: f64,
+        gap_extend: f64,
         divisor: f64,
     ) -> Self {
-        Self(align::Scoring::new(alphabet(&spellings), common, &table, gaps, divisor))
+        let table: Vec<f64> = table.as_array().iter().copied().collect();
+        let gaps = GapCosts { open: gap_open, extend: gap_extend };
+        Self(align::Scoring::new(Alphabet::spelled(&spellings), common, &table, gaps, divisor))
     }
 
     fn align(
         &self,
         target: &Bound<PyAny>,
         query: &Bound<PyAny>,
-        ends: u8,
+        mode: &Mode,
         band: Option<usize>,
         traceback: bool,
-    ) -> Outcome<HitTuple> {
+    ) -> Outcome<Hit> {
         let py = target.py();
-        let (rows, columns) = (text(target.as_borrowed())?, text(query.as_borrowed())?);
-        let aligner = Aligner { band, traceback, ..Aligner::new(&self.0, mode(ends)) };
-        let work = |monitor: &Monitor| aligner.align(rows, columns, monitor).map_err(name_side);
-        let hit = match rows.len().saturating_mul(columns.len()) {
+        let (target, query) = (text(target.as_borrowed())?, text(query.as_borrowed())?);
+        let aligner = Aligner { band, traceback, ..Aligner::new(&self.0, mode.0) };
+        let work = |monitor: &Monitor| aligner.align(target, query, monitor).map_err(name_side);
+        Ok(Hit(match target.len().saturating_mul(query.len()) {
             ..=INLINE_CELLS => py.detach(|| work(&Monitor::default()))?,
             _ => Workers::default().run(py, work)?,
-        };
-        Ok(to_tuple(hit))
+        }))
     }
 
+    #[pyo3(signature = (targets, queries, workers, *, mode, band, traceback))]
     fn align_all(
         &self,
-        py: Python,
-        sides: (Texts, Texts),
-        ends: u8,
+        targets: Texts,
+        queries: Texts,
+        workers: Workers,
+        mode: &Bound<Mode>,
         band: Option<usize>,
         traceback: bool,
-        workers: Workers,
     ) -> Outcome<Hits> {
-        let pairs = Pairs::new(&sides.0, &sides.1)?;
-        let aligner = Aligner { band, traceback, ..Aligner::new(&self.0, mode(ends)) };
-        let hits = workers
-            .run(py, |monitor| Ok(aligner.align_all(pairs.count, |at| pairs.get(at), monitor)))?;
-        Ok(Hits(hits.map_err(|error| pairs.locate(error, [&sides.0, &sides.1]))?))
+        let pairs = paired(&targets, &queries)?;
+        let aligner = Aligner { band, traceback, ..Aligner::new(&self.0, mode.get().0) };
+        let work = |monitor: &_| Ok(aligner.align_all(pairs.count, |at| pairs.get(at), monitor));
+        let hits = workers.run(mode.py(), work)?;
+        Ok(Hits(hits.map_err(|error| describe_side(error, &pairs, &targets, &queries))?))
+    }
+}
+
+/// One alignment. Without traceback only `score` and `optimal` are set.
+#[pyclass(frozen, eq, module = "seqgrain._native")]
+#[derive(PartialEq)]
+pub struct Hit(pub align::Hit);
+
+#[pymethods]
+impl Hit {
+    #[new]
+    fn new(state: &[u8]) -> PyResult<Self> {
+        restore(state).map(Self)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py> {
+        reduce::<Self>(py, &self.0)
+    }
+
+    #[getter]
+    fn score(&self) -> f64 {
+        self.0.score
+    }
+
+    #[getter]
+    fn optimal(&self) -> bool {
+        self.0.optimal
+    }
+
+    #[getter]
+    fn cigar(&self) -> &str {
+        &self.0.cigar
+    }
+
+    #[getter]
+    fn target_start(&self) -> u32 {
+        self.0.target.start
+    }
+
+    #[getter]
+    fn target_end(&self) -> u32 {
+        self.0.target.end
+    }
+
+    #[getter]
+    fn query_start(&self) -> u32 {
+        self.0.query.start
+    }
+
+    #[getter]
+    fn query_end(&self) -> u32 {
+        self.0.query.end
+    }
+
+    #[getter]
+    fn identity(&self) -> f64 {
+        self.0.identity()
+    }
+
+    /// The gapped rows, given the two whole sequences.
+    fn rows(&self, target: &Bound<PyAny>, query: &Bound<PyAny>) -> PyResult<Vec<String>> {
+        let (target, query) = (text(target.as_borrowed())?, text(query.as_borrowed())?);
+        let aligned =
+            [&target[self.0.target.start as usize..], &query[self.0.query.start as usize..]];
+        Ok(cigar::rows(&self.0.cigar, aligned)
+            .map(|row| String::from_utf8_lossy(&row).into_owned())
+            .into())
     }
 }
 
 #[pyclass(frozen, module = "seqgrain._native")]
-pub struct Hits(pub Vec<Hit>);
+pub struct Hits(pub Vec<align::Hit>);
+
+#[derive(IntoPyObject)]
+struct Spans<'py> {
+    target_start: Bound<'py, PyArray1<i64>>,
+    target_end: Bound<'py, PyArray1<i64>>,
+    query_start: Bound<'py, PyArray1<i64>>,
+    query_end: Bound<'py, PyArray1<i64>>,
+}
+
+impl Hits {
+    fn column<'py, T: numpy::Element>(
+        &self,
+        py: Python<'py>,
+        field: impl Fn(&align::Hit) -> T,
+    ) -> Bound<'py, PyArray1<T>> {
+        PyArray1::from_iter(py, self.0.iter().map(field))
+    }
+}
 
 #[pymethods]
 impl Hits {
@@ -147,38 +205,36 @@ impl Hits {
         self.0.len()
     }
 
-    fn hit(&self, index: usize) -> HitTuple {
-        to_tuple(self.0[index].clone())
+    fn hit(&self, index: usize) -> Hit {
+        Hit(self.0[index].clone())
+    }
+
+    fn select(&self, indices: PyReadonlyArray1<i64>) -> Self {
+        Self(indices.as_array().iter().map(|&index| self.0[index as usize].clone()).collect())
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
-        PyArray1::from_iter(py, self.0.iter().map(|hit| hit.score))
+        self.column(py, |hit| hit.score)
     }
 
     fn optimal<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
-        PyArray1::from_iter(py, self.0.iter().map(|hit| hit.optimal))
+        self.column(py, |hit| hit.optimal)
     }
 
-    /// Six for each hit: the four coordinates, the matches and the columns.
-    fn numbers<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        let six = |h: &Hit| {
-            [h.target.start, h.target.end, h.query.start, h.query.end, h.matches, h.columns]
-        };
-        Vec::from_iter(self.0.iter().flat_map(six).map(i64::from)).into_pyarray(py)
+    fn identities<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
+        self.column(py, align::Hit::identity)
+    }
+
+    fn spans<'py>(&self, py: Python<'py>) -> Spans<'py> {
+        Spans {
+            target_start: self.column(py, |hit| hit.target.start.into()),
+            target_end: self.column(py, |hit| hit.target.end.into()),
+            query_start: self.column(py, |hit| hit.query.start.into()),
+            query_end: self.column(py, |hit| hit.query.end.into()),
+        }
     }
 
     fn cigars(&self) -> Vec<&str> {
         self.0.iter().map(|hit| &hit.cigar[..]).collect()
     }
-}
-
-/// The rows of an alignment that starts where the two texts do.
-#[pyfunction]
-fn gapped_rows(
-    cigar: &str,
-    target: &Bound<PyAny>,
-    query: &Bound<PyAny>,
-) -> PyResult<(String, String)> {
-    let rows = cigar::rows(cigar, [text(target.as_borrowed())?, text(query.as_borrowed())?]);
-    Ok(rows.map(|row| String::from_utf8_lossy(&row).into_owned()).into())
 }

@@ -7,7 +7,7 @@ use crate::texts::text;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
-use seqgrain_core::{Alignments, Error};
+use seqgrain_core::{self as core, Error};
 use seqgrain_io::read::msa::{add_rows, check_not_pairs};
 use seqgrain_io::write;
 use std::borrow::Cow;
@@ -17,7 +17,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 }
 
 #[pyclass(frozen, module = "seqgrain._native")]
-pub struct Blocks(pub Alignments);
+pub struct Blocks(pub core::Blocks);
 
 /// The fields of `seqgrain.Location`.
 #[derive(IntoPyObject)]
@@ -42,7 +42,7 @@ impl Blocks {
     /// From the rows of each alignment, and a name for every row or for none.
     #[staticmethod]
     fn of(blocks: Vec<Bound<PyTuple>>, names: Vec<String>) -> Outcome<Self> {
-        let mut all = Alignments::default();
+        let mut all = core::Blocks::default();
         for (block, number) in blocks.iter().zip(1..) {
             let rows = block.iter_borrowed().map(text).collect::<PyResult<Vec<_>>>()?;
             let added = add_rows(&rows, &mut all).and_then(|()| all.close_block());
@@ -59,7 +59,7 @@ impl Blocks {
 
     #[staticmethod]
     fn join(parts: Vec<Bound<Self>>) -> Self {
-        let mut all = Alignments::default();
+        let mut all = core::Blocks::default();
         all.rows.bytes.reserve(parts.iter().map(|part| part.get().letters()).sum());
         parts.iter().for_each(|part| all.append(&part.get().0));
         Self(all)
@@ -70,9 +70,7 @@ impl Blocks {
     }
 
     fn on_query_strand(&self) -> Self {
-        let mut copy = self.0.clone();
-        (0..copy.len()).filter(|&at| self.0.has_reversed_query(at)).for_each(|at| copy.turn(at));
-        Self(copy)
+        Self(self.0.clone().on_query_strand())
     }
 
     fn __len__(&self) -> usize {

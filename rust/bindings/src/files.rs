@@ -2,8 +2,8 @@
 
 use crate::blocks::Blocks;
 use crate::errors::{Outcome, choice};
-use crate::pool::Workers;
 use crate::records::Records;
+use crate::workers::Workers;
 use pyo3::prelude::*;
 use seqgrain_io::compression::Compression;
 use seqgrain_io::{Format, Input, LeftOut, read};

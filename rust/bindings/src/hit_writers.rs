@@ -3,8 +3,8 @@
 use crate::align::Hits;
 use crate::blocks::Blocks;
 use crate::errors::{Outcome, choice};
-use crate::pool::Workers;
 use crate::records::Records;
+use crate::workers::Workers;
 use pyo3::prelude::*;
 use seqgrain_io::write::{self, PairedHits};
 use std::ops::Range;

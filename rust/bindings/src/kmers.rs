@@ -1,9 +1,9 @@
 //! k-mer counts and scores.
 
 use crate::errors::{Outcome, choice};
-use crate::pool::Workers;
 use crate::substitutions::Floats;
 use crate::texts::Texts;
+use crate::workers::Workers;
 use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 use seqgrain_core::kmers;
@@ -16,12 +16,20 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(format_kmers, module)?)
 }
 
-/// Each sequence's score, and the windows that it rests on.
-pub type Sums<'py> = (Floats<'py>, Bound<'py, PyArray1<i64>>);
+/// The fields of `kmers::Scored`, for each sequence.
+#[derive(IntoPyObject)]
+pub struct Scored<'py> {
+    log_odds: Floats<'py>,
+    words: Bound<'py, PyArray1<i64>>,
+}
 
-pub fn sums<'py>(py: Python<'py>, sums: &[(f64, usize)]) -> Sums<'py> {
-    let (scores, windows) = (sums.iter().map(|sum| sum.0), sums.iter().map(|sum| sum.1 as i64));
-    (PyArray1::from_iter(py, scores), PyArray1::from_iter(py, windows))
+impl<'py> Scored<'py> {
+    pub fn new(py: Python<'py>, all: &[kmers::Scored]) -> Self {
+        Self {
+            log_odds: PyArray1::from_iter(py, all.iter().map(|one| one.log_odds)),
+            words: PyArray1::from_iter(py, all.iter().map(|one| one.words as i64)),
+        }
+    }
 }
 
 /// Fills a zeroed table, which every call must be given.
@@ -53,6 +61,7 @@ impl KmerCounter {
     }
 
     /// Returns the number of windows counted.
+    #[pyo3(signature = (counts, *, canonical, workers))]
     fn finish(
         &mut self,
         py: Python,
@@ -89,6 +98,7 @@ struct KmerScores(kmers::Scores);
 #[pymethods]
 impl KmerScores {
     #[new]
+    #[pyo3(signature = (*, k, values, both_strands, workers))]
     fn new(
         py: Python,
         k: usize,
@@ -100,8 +110,8 @@ impl KmerScores {
         workers.run(py, |_| Ok(Self(kmers::Scores::new(k, values, both_strands))))
     }
 
-    fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Sums<'py>> {
+    fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Scored<'py>> {
         let texts = texts.slices()?;
-        Ok(sums(py, &workers.run(py, |monitor| self.0.sum(&texts, monitor))?))
+        Ok(Scored::new(py, &workers.run(py, |monitor| self.0.sum(&texts, monitor))?))
     }
 }

@@ -8,12 +8,12 @@ mod hit_writers;
 mod kmers;
 mod pairhmm;
 mod pickling;
-mod pool;
 mod records;
 mod strand;
 mod study;
 mod substitutions;
 mod texts;
+mod workers;
 
 use pyo3::prelude::*;
 use seqgrain_core::simd;

@@ -1,19 +1,20 @@
 //! Strand models and oriented reads.
 
 use crate::errors::{Outcome, choice};
-use crate::kmers::{Sums, sums};
-use crate::pool::Workers;
+use crate::kmers::Scored;
 use crate::records::Records;
 use crate::substitutions::Floats;
 use crate::texts::Texts;
+use crate::workers::Workers;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use rayon::prelude::*;
 use seqgrain_core::strand;
 use seqgrain_io::write::{Column, Dialect};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("CODON_SHAPE", (strand::WORDS, strand::STATES, strand::COMPONENTS))?;
+    module.add("CODON_WORDS", strand::WORDS)?;
+    module.add("CODON_STATES", strand::STATES)?;
+    module.add("CODON_COMPONENTS", strand::COMPONENTS)?;
     module.add_class::<CodonModel>()?;
     module.add_function(wrap_pyfunction!(train_codon_model, module)?)?;
     module.add_function(wrap_pyfunction!(tail_log_odds, module)?)?;
@@ -31,44 +32,69 @@ fn reads<'a>(texts: &'a Texts) -> Outcome<Vec<&'a [u8]>> {
     Ok(reads)
 }
 
+/// Python's `Transitions`.
+#[derive(FromPyObject)]
+struct Transitions {
+    start: [f32; strand::STATES],
+    enter_after_start: [f32; 2],
+    enter_elsewhere: [f32; 2],
+    leave_after_stop: [f32; 2],
+    leave_elsewhere: [f32; 2],
+    repeat_phase: [f32; 2],
+    skip_phase: [f32; 2],
+    null_prior: f64,
+}
+
+impl From<Transitions> for strand::Transitions {
+    fn from(own: Transitions) -> Self {
+        Self {
+            start: own.start,
+            enter_after_start: own.enter_after_start,
+            enter_elsewhere: own.enter_elsewhere,
+            leave_after_stop: own.leave_after_stop,
+            leave_elsewhere: own.leave_elsewhere,
+            repeat_phase: own.repeat_phase,
+            skip_phase: own.skip_phase,
+            null_prior: own.null_prior,
+        }
+    }
+}
+
 #[pyclass(frozen, module = "seqgrain._native")]
 struct CodonModel(strand::CodonModel);
 
 #[pymethods]
 impl CodonModel {
     #[new]
-    fn new(log_odds: PyReadonlyArray1<f32>) -> PyResult<Self> {
-        Ok(Self(strand::CodonModel::new(log_odds.as_slice()?)))
+    fn new(log_odds: PyReadonlyArray1<f32>, transitions: Transitions) -> PyResult<Self> {
+        Ok(Self(strand::CodonModel::new(log_odds.as_slice()?, transitions.into())))
     }
 
-    fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Sums<'py>> {
+    fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Scored<'py>> {
         let texts = reads(&texts)?;
-        Ok(sums(py, &workers.run(py, |monitor| self.0.score(&texts, monitor))?))
+        Ok(Scored::new(py, &workers.run(py, |monitor| self.0.score(&texts, monitor))?))
     }
 }
 
 #[pyfunction]
+#[pyo3(signature = (texts, workers, *, transitions, steps, seed))]
 fn train_codon_model<'py>(
     py: Python<'py>,
     texts: Texts,
+    workers: Workers,
+    transitions: Transitions,
     steps: usize,
     seed: u64,
-    workers: Workers,
 ) -> Outcome<Bound<'py, PyArray1<f32>>> {
     let texts = texts.slices()?;
-    let train = |monitor: &_| {
-        strand::tune(&strand::count_model(&texts, seed, monitor)?, &texts, steps, seed, monitor)
-    };
+    let train = |monitor: &_| strand::train(&texts, transitions.into(), steps, seed, monitor);
     Ok(workers.run(py, train)?.into_pyarray(py))
 }
 
 #[pyfunction]
 fn tail_log_odds<'py>(py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Floats<'py>> {
     let texts = texts.slices()?;
-    let weigh = |monitor: &seqgrain_core::Monitor| {
-        texts.par_iter().map(|text| monitor.check().map(|()| strand::tail_log_odds(text))).collect()
-    };
-    Ok(workers.run::<Vec<f64>>(py, weigh)?.into_pyarray(py))
+    Ok(workers.run(py, |monitor| strand::tails(&texts, monitor))?.into_pyarray(py))
 }
 
 #[pyfunction]
@@ -89,17 +115,20 @@ fn families(py: Python, texts: Texts, workers: Workers) -> Outcome<Vec<usize>> {
 }
 
 #[pyfunction]
+#[pyo3(signature = (texts, *, count, shortest, longest, rates, seed))]
 fn windows(
     texts: Texts,
     count: usize,
-    lengths: (usize, usize),
+    shortest: usize,
+    longest: usize,
     rates: Vec<f64>,
     seed: u64,
 ) -> PyResult<Records> {
-    Ok(strand::windows(&texts.slices()?, count, lengths.0..lengths.1 + 1, &rates, seed).into())
+    Ok(strand::windows(&texts.slices()?, count, shortest..longest + 1, &rates, seed).into())
 }
 
 #[pyfunction]
+#[pyo3(signature = (texts, *, rate, seed))]
 fn miscopies(py: Python, texts: Texts, rate: f64, seed: u64) -> Outcome<Records> {
     let texts = texts.slices()?;
     Workers::default()

@@ -1,8 +1,10 @@
 //! Python's sequences as borrowed bytes.
 
+use crate::errors::Outcome;
 use crate::records::Records;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString, PyTuple};
+use seqgrain_core::{Error, Pairs};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(are_texts, module)?)
@@ -53,4 +55,16 @@ impl Texts<'_> {
             Self::Tuple(_) => format!("{role}, record {}", index + 1),
         }
     }
+}
+
+pub fn paired<'a>(targets: &'a Texts, queries: &'a Texts) -> Outcome<Pairs<'a>> {
+    Ok(Pairs::new(targets.slices()?, queries.slices()?)?)
+}
+
+/// Names the sequence of an error whose index is twice the pair's, plus one for the query.
+pub fn describe_side(error: Error, pairs: &Pairs, targets: &Texts, queries: &Texts) -> Error {
+    error.located(|index| match (index / 2, index % 2) {
+        (pair, 0) => targets.describe("targets", pair.min(pairs.targets.len() - 1)),
+        (pair, _) => queries.describe("queries", pair.min(pairs.queries.len() - 1)),
+    })
 }

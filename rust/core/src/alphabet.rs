@@ -23,6 +23,12 @@ impl Alphabet {
         letters.iter().zip(0..).fold(empty, |all, (&letter, code)| all.with(&[letter], code))
     }
 
+    /// Each string holds the ways to write one code.
+    pub fn spelled(spellings: &[String]) -> Self {
+        let add = |all: Self, (letters, code): (&String, u8)| all.with(letters.as_bytes(), code);
+        spellings.iter().zip(0..).fold(Self::new(&[]), add)
+    }
+
     /// Gives one code to those of the letters that have none yet.
     pub fn with(mut self, letters: &[u8], code: u8) -> Self {
         for letter in letters {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 pub const MAX_K: usize = 14;
 /// Up to this k, each thread has a table of its own in its cache.
 const MAX_PRIVATE_K: usize = 8;
+/// Long texts are cut into pieces of this size, for threads to share and Ctrl-C to stop.
 const PIECE: usize = 1 << 18;
 
 /// Adds k-mers to a table of 4^k counts that the caller owns.
@@ -52,8 +53,9 @@ impl Counter {
             // Cache misses are most of the cost, so every thread reads all and keeps its share.
             let share = counts.len().div_ceil(threads);
             let shares = self.low_bytes.par_chunks_mut(share).zip(counts.par_chunks_mut(share));
-            let added =
-                shares.enumerate().map(|(at, own)| add_share(&pieces, k, at * share, own, monitor));
+            let added = shares
+                .enumerate()
+                .map(|(at, (low, counts))| add_share(&pieces, k, at * share, low, counts, monitor));
             self.counted += added.sum::<Result<usize>>()?;
             return Ok(());
         }
@@ -94,7 +96,8 @@ fn add_share(
     pieces: &[&[u8]],
     k: usize,
     first: usize,
-    (low_bytes, counts): (&mut [u8], &mut [u64]),
+    low_bytes: &mut [u8],
+    counts: &mut [u64],
     monitor: &Monitor,
 ) -> Result<usize> {
     let mut added = 0;
@@ -142,12 +145,21 @@ pub fn make_canonical(counts: &mut [u64], monitor: &Monitor) -> Result<()> {
     Ok(())
 }
 
+/// What a model makes of one text.
+pub struct Scored {
+    /// In bits.
+    pub log_odds: f64,
+    /// How many windows that rests on.
+    pub words: usize,
+}
+
 /// A score for every k-mer, in fixed point: sums are exact, so their order cannot matter.
 pub struct Scores {
     k: usize,
     table: Vec<i64>,
 }
 
+/// One, in fixed point with 40 binary places.
 const ONE: f64 = (1u64 << 40) as f64;
 
 impl Scores {
@@ -160,7 +172,7 @@ impl Scores {
     }
 
     /// Each text's total score, and the number of windows scored.
-    pub fn sum(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<(f64, usize)>> {
+    pub fn sum(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<Scored>> {
         let table = &self.table[..];
         let score = |words: &mut Words, text: &&[u8]| {
             let (mut sum, mut windows) = (0i128, 0);
@@ -170,7 +182,7 @@ impl Scores {
                 sum += i128::from(block);
                 windows += words.len();
             });
-            monitor.advance(1).map(|()| (sum as f64 / ONE, windows))
+            monitor.advance(1).map(|()| Scored { log_odds: sum as f64 / ONE, words: windows })
         };
         texts.par_iter().map_init(|| Words::new(self.k), score).collect()
     }

@@ -1,12 +1,13 @@
 //! The algorithms of seqgrain. Nothing here knows of Python or of files.
 
 pub mod align;
-mod alignments;
 pub mod alphabet;
+mod blocks;
 mod error;
 pub mod kmers;
 mod monitor;
 pub mod pairhmm;
+mod pairs;
 mod ragged;
 pub mod random;
 pub mod simd;
@@ -16,7 +17,8 @@ pub mod study;
 pub mod substitutions;
 mod words;
 
-pub use alignments::{Alignments, GAP, Intron, Locus, MISSING, letters_of};
+pub use blocks::{Blocks, GAP, Intron, Locus, MISSING, letters_of};
 pub use error::{Error, Result};
 pub use monitor::Monitor;
+pub use pairs::Pairs;
 pub use ragged::Ragged;

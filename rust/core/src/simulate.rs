@@ -1,9 +1,10 @@
 //! Random pairs of sequences, with their true alignment.
 
 use crate::random::Stream;
-use crate::{Alignments, GAP, Monitor, Result};
+use crate::{Blocks, GAP, Monitor, Result};
 use rayon::prelude::*;
 
+/// The table of prefixes then takes 8 kB, and stays in the first-level cache.
 const PREFIX_BITS: usize = 12;
 /// Pairs are drawn in runs of about this many letters, one random stream to a run.
 const LETTERS_PER_STREAM: usize = 1 << 16;
@@ -50,37 +51,45 @@ impl Columns {
 }
 
 pub struct Process {
+    pub letters: Vec<u8>,
     columns: Columns,
     /// The further columns of an insertion and of a deletion, and the chance of each.
     gaps: [(Columns, f64); 2],
 }
 
+/// The gaps of one kind that start at each letter, and their mean length, which is geometric.
+#[derive(Clone, Copy)]
+pub struct Indels {
+    pub rate: f64,
+    pub mean_length: f64,
+}
+
 impl Process {
-    /// `joint` is the chance of each pair of letters in a gap-free column. `rates` are the
-    /// insertions and deletions that start at each letter, and `lengths` their mean lengths.
-    pub fn new(letters: &[u8], joint: &[f64], rates: [f64; 2], lengths: [f64; 2]) -> Self {
-        let cells = |scale: f64, kept: [bool; 2]| {
-            let column = move |cell: usize| {
-                let pair = [letters[cell / letters.len()], letters[cell % letters.len()]];
-                [0, 1].map(|side| if kept[side] { pair[side] } else { GAP })
-            };
-            joint.iter().enumerate().map(move |(cell, chance)| (column(cell), scale * chance))
-        };
-        let merged = |scale: f64, kept: [bool; 2]| {
+    /// `joint` is the chance of each pair of letters in a gap-free column.
+    pub fn new(letters: &[u8], joint: &[f64], insertions: Indels, deletions: Indels) -> Self {
+        type Column = fn(u8, u8) -> [u8; 2];
+        let (pair, insertion, deletion): (Column, Column, Column) =
+            (|a, b| [a, b], |_, b| [GAP, b], |a, _| [a, GAP]);
+        let weighted = |scale: f64, column: Column| {
             let mut sums = std::collections::BTreeMap::new();
-            cells(scale, kept).for_each(|(column, p)| *sums.entry(column).or_insert(0.0) += p);
+            for (index, chance) in joint.iter().enumerate() {
+                let own = column(letters[index / letters.len()], letters[index % letters.len()]);
+                *sums.entry(own).or_insert(0.0) += scale * chance;
+            }
             sums.into_iter().collect::<Vec<_>>()
         };
-        let kinds = [[false, true], [true, false]];
         let all = [
-            merged(1.0 - rates[1], [true, true]),
-            merged(rates[0], kinds[0]),
-            merged(rates[1], kinds[1]),
+            weighted(1.0 - deletions.rate, pair),
+            weighted(insertions.rate, insertion),
+            weighted(deletions.rate, deletion),
         ];
+        let further = |gaps: Indels, column| {
+            (Columns::new(weighted(1.0, column)), 1.0 - 1.0 / gaps.mean_length)
+        };
         Self {
+            letters: letters.to_vec(),
             columns: Columns::new(all.concat()),
-            gaps: [0, 1]
-                .map(|kind| (Columns::new(merged(1.0, kinds[kind])), 1.0 - 1.0 / lengths[kind])),
+            gaps: [further(insertions, insertion), further(deletions, deletion)],
         }
     }
 
@@ -124,11 +133,11 @@ impl Process {
         length: usize,
         seed: u64,
         monitor: &Monitor,
-    ) -> Result<Alignments> {
+    ) -> Result<Blocks> {
         let run = LETTERS_PER_STREAM.div_ceil(length.max(1));
         let draw_run = |index: usize| {
             let (mut random, mut columns) = (Stream::new(seed, index), Vec::new());
-            let (mut pairs, count) = (Alignments::default(), run.min(count - index * run));
+            let (mut pairs, count) = (Blocks::default(), run.min(count - index * run));
             pairs.rows.bytes.reserve(count * length * 9 / 4);
             for _ in 0..count {
                 columns.clear();
@@ -143,7 +152,7 @@ impl Process {
         };
         // A few runs at a time, so that they are still in the cache when they are joined.
         let (runs, wave) = (count.div_ceil(run), 8 * rayon::current_num_threads());
-        let mut all = Alignments::default();
+        let mut all = Blocks::default();
         all.rows.bytes.reserve(count * length * 9 / 4);
         for first in (0..runs).step_by(wave) {
             let wave = (first..runs.min(first + wave)).into_par_iter().map(draw_run);

@@ -1,9 +1,10 @@
 //! The replicates of simulation studies. Replicate `r` of a seed is the same wherever it runs.
 
 use crate::align::{Aligner, Mode, Scoring, cigar};
+use crate::alphabet::Alphabet;
 use crate::random::derive;
 use crate::simulate::Process;
-use crate::substitutions::{Counter, Evidence, FEWEST_UNITS, Resampling, Units};
+use crate::substitutions::{Counter, Resampling, Summary, summarise};
 use crate::{GAP, Monitor, Ragged, Result};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -16,20 +17,21 @@ pub struct Corpus<'a> {
     pub length: usize,
 }
 
-/// The evidence of each replicate corpus. `cell_of` and `frequencies` are as for `Units`.
-pub fn evidence(
+/// The summary of each replicate corpus. `type_of` is as for `summarise`.
+pub fn summaries(
     corpus: Corpus,
     replicates: Range<usize>,
-    (counter, cell_of, frequencies): (&Counter, &[usize], Option<&[f64]>),
+    type_of: &[usize],
     resampling: Resampling,
     monitor: &Monitor,
-) -> Result<Vec<Evidence>> {
+) -> Result<Vec<Summary>> {
+    let letters = &corpus.process.letters;
+    let counter = Counter::new(&Alphabet::new(letters), letters.len());
     let replicate = |index: usize| {
         let seed = derive(resampling.seed, index);
         let pairs = corpus.process.pairs(corpus.pairs, corpus.length, seed, monitor)?;
-        let tally = &counter.count(&pairs, monitor)?[usize::from(pairs.len() < FEWEST_UNITS)];
-        let resampling = Resampling { seed: !seed, ..resampling };
-        Ok(Units::new(tally, cell_of, frequencies).evidence(resampling))
+        let tallies = counter.count(&pairs, monitor)?;
+        Ok(summarise(tallies.units(), type_of, Resampling { seed: !seed, ..resampling }))
     };
     replicates.into_par_iter().map(replicate).collect()
 }
@@ -40,7 +42,8 @@ pub fn alignments_right(
     corpus: Corpus,
     truth: &Scoring,
     matrices: &[&Scoring],
-    (seed, first): (u64, usize),
+    seed: u64,
+    first: usize,
     monitor: &Monitor,
 ) -> Result<Vec<usize>> {
     let replicate = |(index, scoring): (usize, &&Scoring)| {

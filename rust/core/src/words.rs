@@ -4,6 +4,7 @@ use crate::alphabet::{DNA, UNKNOWN};
 use crate::simd;
 use fearless_simd::{dispatch, prelude::*, u8x32, u16x16, u32x8};
 
+/// The letters that fit in 32 bits.
 pub const MAX_WORD: usize = 16;
 /// Small enough for a block's buffers to stay in the first-level cache.
 const BLOCK: usize = 2048;

@@ -2,7 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use seqgrain_core::alphabet::reverse_complement;
-use seqgrain_core::{Alignments, Error, Ragged, Result, letters_of};
+use seqgrain_core::{Blocks, Error, Ragged, Result, letters_of};
 
 /// Where a run of consecutive records came from.
 #[derive(Clone, Debug, Default, PartialEq, BorshDeserialize, BorshSerialize)]
@@ -39,7 +39,7 @@ impl Records {
     }
 
     /// The letters of the row at one `place` in each block, or of all rows.
-    pub fn from_rows(blocks: &Alignments, place: Option<usize>) -> Self {
+    pub fn from_rows(blocks: &Blocks, place: Option<usize>) -> Self {
         let (mut records, taken) = (Self::default(), place.map_or(usize::MAX, |_| 1));
         let rows = |block| blocks.block(block).skip(place.unwrap_or(0)).take(taken);
         for row in (0..blocks.len()).flat_map(rows) {

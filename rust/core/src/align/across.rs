@@ -1,6 +1,6 @@
 //! The kernel for batches of nucleotides: one pair in each lane, all in one band.
 
-use super::band::Band;
+use super::band::{Band, ROWS_BETWEEN_NARROWINGS};
 use super::cell::{Column, Recurrence};
 use super::job::{End, Job};
 use super::lanes::{Frame, Lane, MAX_LANES, splat};
@@ -9,8 +9,8 @@ use fearless_simd::{prelude::*, u8x32};
 
 /// The kernel takes the codes below this: A, C, G, T and N.
 pub(super) const LETTERS: u8 = 5;
+/// The code of the lanes' positions beyond the end of their sequence.
 const PADDING: u8 = 8;
-const ROWS_BETWEEN_NARROWINGS: usize = 32;
 
 type Mask<S, T> = <<T as Lane>::Vector<S> as SimdBase<S>>::Mask;
 
@@ -160,12 +160,12 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
             );
             if LOCAL {
                 let cells = cells.iter().zip(query);
-                peak.offer_row::<TRACE>(simd, frame, (row, first), letters, cells);
+                peak.offer_row::<TRACE>(simd, frame, row, first, letters, cells);
             }
         }
         if !LOCAL && (row >= shortest || mode.target_end) {
             for (lane, (job, end)) in jobs.iter().zip(&mut ends).enumerate() {
-                end.offer_row((job, mode), band, row, |column| {
+                end.offer_row(job, mode, band, row, |column| {
                     cells[column][0][lane].value() - frame.level(row + column)
                 });
             }
@@ -244,7 +244,8 @@ impl<S: Simd, T: Lane> Peak<S, T> {
         &mut self,
         simd: S,
         frame: &Frame,
-        (row, first): (usize, usize),
+        row: usize,
+        first: usize,
         target: &Letters<S, T>,
         cells: impl Iterator<Item = (&'a Column<S, T>, &'a Letters<S, T>)>,
     ) where

@@ -3,7 +3,7 @@
 //! A long traceback keeps a checkpoint every few hundred rows, and fills each block of rows a
 //! second time as the walk reaches it. Memory grows as the band's width times √rows.
 
-use super::band::Band;
+use super::band::{Band, ROWS_BETWEEN_NARROWINGS};
 use super::cell::{Column, Recurrence};
 use super::job::{End, Hit, Job};
 use super::lanes::{Frame, Lane, STRIPE, splat};
@@ -13,10 +13,20 @@ use crate::{Error, Monitor, Result};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
-const ROWS_BETWEEN_NARROWINGS: usize = 32;
 /// A traceback up to this size is kept whole.
 const WHOLE_TRACE_BYTES: usize = if cfg!(test) { 2 << 10 } else { 16 << 20 };
+/// The documented limit on the memory of one traceback.
 const MAX_TRACE_BYTES: usize = 4 << 30;
+
+/// A block of rows to fill.
+struct Pass {
+    rows: Range<usize>,
+    /// The last column needed.
+    last: usize,
+    /// Whether to record the choices for a traceback, and whether to look for the best end.
+    record: bool,
+    seek: bool,
+}
 
 struct Rows<'a, S: Simd, T: Lane> {
     simd: S,
@@ -88,8 +98,7 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
     #[inline(always)]
     fn fill<const TRACE: bool, const LOCAL: bool>(
         &mut self,
-        (rows, last): (Range<usize>, usize),
-        seek: bool,
+        Pass { rows, last, seek, .. }: Pass,
         trace: &mut Trace,
         monitor: &Monitor,
     ) -> Result<()> {
@@ -174,7 +183,7 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
                     }
                 }
                 let insertions =
-                    scan::<S, T>(offered, &mut carry, [T::of(frame.sentinel), T::of(frame.extend)]);
+                    scan::<S, T>(offered, &mut carry, T::of(frame.sentinel), T::of(frame.extend));
                 for vector in 0..STRIPE {
                     let choices = &mut choices[vector * slot * usize::from(TRACE)..];
                     let cell = recurrence.cell::<TRACE>(
@@ -235,7 +244,7 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
     fn offer_ends(&mut self, row: usize) {
         let (frame, cells) = (self.frame, &self.cells);
         if !frame.mode.local {
-            self.end.offer_row((self.job, frame.mode), self.band, row, |column| {
+            self.end.offer_row(self.job, frame.mode, self.band, row, |column| {
                 let (group, vector, lane) = place(column.max(1), Self::LANES);
                 let cell = match column {
                     0 => frame.edge(row, frame.mode.target_start),
@@ -284,20 +293,14 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
 
     /// `fill`, compiled once for each combination and not once for each caller.
     #[inline(never)]
-    fn run(
-        &mut self,
-        block: (Range<usize>, usize),
-        [record, seek]: [bool; 2],
-        trace: &mut Trace,
-        monitor: &Monitor,
-    ) -> Result<()> {
+    fn run(&mut self, pass: Pass, trace: &mut Trace, monitor: &Monitor) -> Result<()> {
         self.simd.vectorize(
             #[inline(always)]
-            || match (record, self.frame.mode.local) {
-                (false, false) => self.fill::<false, false>(block, seek, trace, monitor),
-                (false, true) => self.fill::<false, true>(block, seek, trace, monitor),
-                (true, false) => self.fill::<true, false>(block, seek, trace, monitor),
-                (true, true) => self.fill::<true, true>(block, seek, trace, monitor),
+            || match (pass.record, self.frame.mode.local) {
+                (false, false) => self.fill::<false, false>(pass, trace, monitor),
+                (false, true) => self.fill::<false, true>(pass, trace, monitor),
+                (true, false) => self.fill::<true, false>(pass, trace, monitor),
+                (true, true) => self.fill::<true, true>(pass, trace, monitor),
             },
         )
     }
@@ -342,14 +345,15 @@ pub(super) fn align<S: Simd, T: Lane>(
             checkpoints.push(rows.checkpoint(start));
         }
         let range = start + 1..length.min(start + block) + 1;
-        rows.run((range, last), [job.traceback && is_last, true], trace, monitor)?;
+        let pass = Pass { rows: range, last, record: job.traceback && is_last, seek: true };
+        rows.run(pass, trace, monitor)?;
     }
     if !job.traceback {
         return Ok(Hit { score: rows.end.score, ..Hit::default() });
     }
     let mut walk = Walk::new(rows.end, trace);
     loop {
-        walk = walk.follow(simd, trace, (job, frame.mode), |column| {
+        walk = walk.follow(simd, trace, job, frame.mode, |column| {
             let (group, vector, lane) = place(column, lanes);
             (group * STRIPE + vector, lane)
         });
@@ -358,6 +362,15 @@ pub(super) fn align<S: Simd, T: Lane>(
         }
         let checkpoint = &checkpoints[(walk.row - 1) / block];
         rows.restore(checkpoint);
-        rows.run((checkpoint.row + 1..walk.row + 1, walk.column), [true, false], trace, monitor)?;
+        rows.run(
+            Pass {
+                rows: checkpoint.row + 1..walk.row + 1,
+                last: walk.column,
+                record: true,
+                seek: false,
+            },
+            trace,
+            monitor,
+        )?;
     }
 }

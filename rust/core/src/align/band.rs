@@ -1,8 +1,12 @@
-//! Bands of diagonals, and the bound that proves one wide enough.
+//! Bands of diagonals, and the bound that proves one wide enough: Ukkonen's argument for edit
+//! distance, extended to any matrix.
 
 use super::job::{Job, Mode};
 use super::scoring::Scoring;
 use std::ops::Range;
+
+/// How often the kernels apply the bound again. It is rare enough to cost little beside the rows.
+pub(super) const ROWS_BETWEEN_NARROWINGS: usize = 32;
 
 /// The cells whose diagonal, column minus row, is in `low..=high`. A band always holds the
 /// first cell and the last.
@@ -14,9 +18,9 @@ pub(super) struct Band {
 
 impl Band {
     pub fn around(rows: usize, columns: usize, half_width: usize) -> Self {
-        let reach = half_width.min(rows).min(columns) as isize;
+        let margin = half_width.min(rows).min(columns) as isize;
         let skew = columns as isize - rows as isize;
-        Self { low: skew.min(0) - reach, high: skew.max(0) + reach }
+        Self { low: skew.min(0) - margin, high: skew.max(0) + margin }
     }
 
     pub fn width(self) -> usize {
@@ -74,11 +78,11 @@ impl Band {
                 |(ceilings, codes)| {
                     let ceiling = ceilings.total(codes) + refund * codes.len() as f64;
                     let rounding = 1e-12 * (rows + columns) as f64;
-                    let doubt = if scoring.integral { 0.0 } else { rounding };
+                    let tolerance = if scoring.integral { 0.0 } else { rounding };
                     let size = ceiling.abs() + charges + score.abs();
-                    let slack = ceiling - charges - score + doubt * size;
+                    let slack = ceiling - charges - score + tolerance * size;
                     let forgone = ceilings.least + refund;
-                    if forgone > doubt * refund && slack.is_finite() {
+                    if forgone > tolerance * refund && slack.is_finite() {
                         slack / forgone
                     } else {
                         f64::INFINITY

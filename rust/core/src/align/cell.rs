@@ -1,4 +1,4 @@
-//! The recurrence, for any lane type and layout.
+//! Gotoh's recurrence, for any lane type and layout.
 //!
 //! A cell has three states: it ends in a pair, a deletion or an insertion. A gap opens from
 //! either other state, never from itself, which is right even when opening costs less than

@@ -16,12 +16,20 @@ pub struct Mode {
 }
 
 impl Mode {
-    pub const GLOBAL: Self = Self::free([false; 4]);
-    pub const LOCAL: Self = Self { local: true, ..Self::free([true; 4]) };
-
-    pub const fn free([target_start, target_end, query_start, query_end]: [bool; 4]) -> Self {
-        Self { local: false, target_start, target_end, query_start, query_end }
-    }
+    pub const GLOBAL: Self = Self {
+        local: false,
+        target_start: false,
+        target_end: false,
+        query_start: false,
+        query_end: false,
+    };
+    pub const LOCAL: Self = Self {
+        local: true,
+        target_start: true,
+        target_end: true,
+        query_start: true,
+        query_end: true,
+    };
 }
 
 /// One alignment. Without traceback only `score` and `optimal` are set.
@@ -34,6 +42,13 @@ pub struct Hit {
     pub matches: u32,
     pub columns: u32,
     pub cigar: String,
+}
+
+impl Hit {
+    /// Matches over all columns, gaps included.
+    pub fn identity(&self) -> f64 {
+        f64::from(self.matches) / f64::from(self.columns.max(1))
+    }
 }
 
 /// One pass of a kernel over one pair of encoded, non-empty sequences.
@@ -80,7 +95,8 @@ impl End {
     #[inline(always)]
     pub fn offer_row(
         &mut self,
-        (job, mode): (&Job, Mode),
+        job: &Job,
+        mode: Mode,
         band: Band,
         row: usize,
         score_at: impl Fn(usize) -> f64,

@@ -1,4 +1,4 @@
-//! Pairwise alignment. Rows are the target's letters and columns the query's.
+//! Pairwise alignment with affine gaps, by Gotoh's algorithm in a band. Rows are the target's letters and columns the query's.
 //!
 //! `schedule` picks a band and a kernel for each pair. Both kernels, `across` (a pair in each
 //! lane) and `along` (one pair's row in the lanes), run the one recurrence in `cell`.
@@ -22,4 +22,4 @@ mod tests;
 
 pub use job::{Hit, Mode};
 pub use schedule::{Aligner, MAX_LENGTH};
-pub use scoring::Scoring;
+pub use scoring::{GapCosts, Scoring};

@@ -19,6 +19,7 @@ use std::cell::RefCell;
 pub const MAX_LENGTH: usize = 10_000_000;
 /// The greatest product of a pair's lengths.
 const MAX_CELLS: u64 = 1_000_000_000_000;
+// The next four were tuned on the workloads of benchmarks/aligning.py.
 /// Beyond these, a pair to a lane outgrows the cache and one pair at a time is faster.
 const ACROSS_MAX_LENGTH: usize = 20_000;
 const ACROSS_MAX_CELLS: usize = 1_500_000;
@@ -256,13 +257,13 @@ impl<'a> Aligner<'a> {
             });
         }
         for alike in tasks.chunk_by_mut(|a, b| kind(a) == kind(b)) {
-            let (shares, width) = (kind(&alike[0]) & 1 == 1, alike[0].width);
+            let (share_lanes, width) = (kind(&alike[0]) & 1 == 1, alike[0].width);
             let run = match width {
                 Width::I16 => Self::run_alike::<S, i16>,
                 Width::I32 => Self::run_alike::<S, i32>,
                 Width::F64 => Self::run_alike::<S, f64>,
             };
-            run(self, simd, (alike, shares), hits, trace, monitor)?;
+            run(self, simd, alike, share_lanes, hits, trace, monitor)?;
         }
         Ok(())
     }
@@ -271,14 +272,15 @@ impl<'a> Aligner<'a> {
     fn run_alike<S: Simd, T: Lane>(
         &self,
         simd: S,
-        (tasks, shares): (&mut [Task], bool),
+        tasks: &mut [Task],
+        share_lanes: bool,
         hits: &mut [Hit],
         trace: &mut Trace,
         monitor: &Monitor,
     ) -> Result<()> {
         for group in tasks.chunks_mut(T::Vector::<S>::LEN) {
             monitor.check()?;
-            if shares && let Some(band) = shared_band(group, T::Vector::<S>::LEN) {
+            if share_lanes && let Some(band) = shared_band(group, T::Vector::<S>::LEN) {
                 self.run_across::<S, T>(simd, group, band, hits, trace);
                 if self.band.is_none() {
                     group.iter_mut().for_each(|task| task.job.band = band);
@@ -323,7 +325,7 @@ impl<'a> Aligner<'a> {
             if job.traceback {
                 let walk = simd.vectorize(
                     #[inline(always)]
-                    || Walk::new(end, trace).follow(simd, trace, (job, self.mode), |at| (at, lane)),
+                    || Walk::new(end, trace).follow(simd, trace, job, self.mode, |at| (at, lane)),
                 );
                 hits[*index] = walk.finish(trace, self.mode);
             }

@@ -2,6 +2,13 @@
 
 use crate::alphabet::Alphabet;
 
+/// A gap of k letters costs `open + (k - 1) * extend`.
+#[derive(Clone, Copy)]
+pub struct GapCosts {
+    pub open: f64,
+    pub extend: f64,
+}
+
 /// Scores and gap costs, in units that make them small integers where that is possible.
 pub struct Scoring {
     pub alphabet: Alphabet,
@@ -60,7 +67,7 @@ impl Scoring {
         alphabet: Alphabet,
         common: usize,
         table: &[f64],
-        [open, extend]: [f64; 2],
+        GapCosts { open, extend }: GapCosts,
         divisor: f64,
     ) -> Self {
         let size = table.len().isqrt();

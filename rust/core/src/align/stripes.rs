@@ -41,7 +41,8 @@ pub(super) fn preceded<S: Simd, V: SimdBase<S>>(before: V, vector: V) -> V {
 pub(super) fn scan<S: Simd, T: Lane>(
     offered: Group<T::Vector<S>>,
     carry: &mut T::Vector<S>,
-    [sentinel, extend]: [T; 2],
+    sentinel: T,
+    extend: T,
 ) -> Group<T::Vector<S>> {
     let (simd, lanes, mut states) = (carry.token(), T::Vector::<S>::LEN, offered);
     if !T::INTEGER {

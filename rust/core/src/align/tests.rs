@@ -23,7 +23,13 @@ fn random_scoring(random: &mut Stream, size: usize) -> Scoring {
     // Keeps a common factor from shrinking large scores back into narrow lanes.
     table[1] -= 1.0;
     let gaps = [draw(12) * unit, draw(4) * unit];
-    Scoring::new(Alphabet::new(&LETTERS[..size]), size.min(4), &table, gaps, 1.0)
+    Scoring::new(
+        Alphabet::new(&LETTERS[..size]),
+        size.min(4),
+        &table,
+        super::GapCosts { open: gaps[0], extend: gaps[1] },
+        1.0,
+    )
 }
 
 /// Related or unrelated, random or repetitive, with short and long gaps.
@@ -59,7 +65,16 @@ fn every_path_gives_the_reference_alignment() {
         let random = &mut Stream::new(1, case);
         let size = [4, 4, 5, 2, 20, LETTERS.len()][random.below(6)];
         let scoring = random_scoring(random, size);
-        let free = Mode::free(std::array::from_fn(|_| random.below(2) == 0));
+        let free = {
+            let mut free = || random.below(2) == 0;
+            Mode {
+                local: false,
+                target_start: free(),
+                target_end: free(),
+                query_start: free(),
+                query_end: free(),
+            }
+        };
         let mode = [Mode::GLOBAL, Mode::GLOBAL, Mode::LOCAL, free][random.below(4)];
         let band = (random.below(4) == 0).then(|| [0, 1, 5, 40][random.below(4)]);
         let (length, count) = [(3, 40), (30, 70), (100, 36), (260, 12), (700, 2)][random.below(5)];

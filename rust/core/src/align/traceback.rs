@@ -143,7 +143,8 @@ impl Walk {
         mut self,
         simd: S,
         trace: &mut Trace,
-        (job, mode): (&Job, Mode),
+        job: &Job,
+        mode: Mode,
         locate: impl Fn(usize) -> (usize, usize),
     ) -> Self {
         let (bytes, origins, runs) = (&trace.bytes[..], &trace.origins[..], &mut trace.runs[..]);

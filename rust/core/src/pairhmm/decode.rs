@@ -1,4 +1,5 @@
-//! The alignment with the most pairs expected to be right.
+//! The alignment with the most pairs expected to be right: Holmes and Durbin's maximum expected
+//! accuracy.
 
 use super::guide::Guide;
 use super::lattice::{LANES, Lattice};
@@ -35,11 +36,11 @@ pub fn decode(
     // In a repeat, a gap could as well lie a whole copy away, so the band reaches that much further.
     let gaps = cigar::runs(&best.cigar).filter(|(_, op)| op.steps() != (1, 1));
     let affordable = EXTRA_CELLS / (texts[0].len() + texts[1].len() + 1);
-    model.reach += gaps.map(|(length, _)| length).max().unwrap_or(0).min(affordable);
+    model.half_width += gaps.map(|(length, _)| length).max().unwrap_or(0).min(affordable);
     let mut likely = Vec::new();
     let posterior = loop {
         let found = dispatch!(simd::level(), simd => {
-            Lattice::default().solve(simd, (&model, &guide), monitor, #[inline(always)] |row, vector, found| {
+            Lattice::default().solve(simd, &model, &guide, monitor, #[inline(always)] |row, vector, found| {
                 if found.simd_gt(UNLIKELY).any_true() {
                     likely.push((row, vector * LANES, *found));
                 }
@@ -47,7 +48,9 @@ pub fn decode(
         })?;
         match found {
             Some(posterior) => break posterior,
-            None if model.reach > 1 => (model.reach, likely) = (model.reach / 2, Vec::new()),
+            None if model.half_width > 1 => {
+                (model.half_width, likely) = (model.half_width / 2, Vec::new())
+            }
             None => {
                 return Err(Error::Input("the scores give this pair no chance of aligning".into()));
             }

@@ -1,16 +1,16 @@
-//! The expectation step: what the model would count in each pair, over all its alignments.
+//! The expectation step of the Baum-Welch algorithm: what the model would count in each pair, over all its alignments.
 
 use super::guide::Guide;
 use super::lattice::{LANES, Lattice, Posterior};
 use super::model::Model;
-use crate::substitutions::{Extra, FEWEST_UNITS, STRETCH, Tally};
+use crate::substitutions::{Extra, FEWEST_UNITS, STRETCH, Tallies};
 use crate::{Monitor, Result, simd};
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
+use strum::EnumCount;
 
 pub struct Expectation {
-    /// By pair and, if the pairs are few, by stretch.
-    pub tallies: [Tally; 2],
+    pub tallies: Tallies,
     /// For each pair, the chance that it is related at all. Its counts are weighted by that.
     pub related: Vec<f64>,
     pub flush_ends: f64,
@@ -30,16 +30,18 @@ pub fn expect(
     letters: usize,
     monitor: &Monitor,
 ) -> Result<Expectation> {
-    let tallies = [Tally::new(letters, 0), Tally::new(letters, 0)];
+    let tallies = Tallies::empty(letters);
     let mut all = Expectation { tallies, related: Vec::new(), flush_ends: 0.0 };
     let by_stretch = guides.len() < FEWEST_UNITS;
     for guides in guides.chunks(4096) {
         let each = guides.par_iter().map_init(Lattice::default, |lattice, guide| {
-            dispatch!(simd::level(), simd => expect_pair(simd, lattice, (model, guide), (letters, by_stretch), monitor))
+            dispatch!(simd::level(), simd => expect_pair(simd, lattice, model, guide, letters, by_stretch, monitor))
         });
         for pair in each.collect::<Result<Vec<_>>>()? {
-            all.tallies[0].push(&pair.whole);
-            pair.stretches.chunks(letters * letters).for_each(|unit| all.tallies[1].push(unit));
+            all.tallies.by_alignment.push(&pair.whole);
+            pair.stretches
+                .chunks(letters * letters)
+                .for_each(|unit| all.tallies.by_stretch.push(unit));
             all.related.push(pair.related);
             all.flush_ends += pair.flush_ends;
         }
@@ -51,8 +53,10 @@ pub fn expect(
 fn expect_pair<S: Simd>(
     simd: S,
     lattice: &mut Lattice,
-    (model, guide): (&Model, &Guide),
-    (letters, by_stretch): (usize, bool),
+    model: &Model,
+    guide: &Guide,
+    letters: usize,
+    by_stretch: bool,
     monitor: &Monitor,
 ) -> Result<Expected> {
     // For each column, its posterior of pairing with each letter, and last with ambiguity.
@@ -60,7 +64,8 @@ fn expect_pair<S: Simd>(
     let mut by_column = vec![f64x8::splat(simd, 0.0); (guide.query.len() / LANES + 1) * size];
     let posterior = lattice.solve(
         simd,
-        (model, guide),
+        model,
+        guide,
         monitor,
         #[inline(always)]
         |row, vector, chances| {
@@ -72,20 +77,20 @@ fn expect_pair<S: Simd>(
         by_column.fill(f64x8::splat(simd, 0.0));
         Posterior { log_odds: f64::NEG_INFINITY, ..Posterior::default() }
     });
-    let (related, cells) = (1.0 / (1.0 + (-posterior.log_odds).exp2()), letters * letters);
-    let mut whole = vec![0.0; cells + Extra::COUNT];
+    let (related, table_size) = (1.0 / (1.0 + (-posterior.log_odds).exp2()), letters * letters);
+    let mut whole = vec![0.0; table_size + Extra::COUNT];
     let mut stretches =
-        vec![0.0; usize::from(by_stretch) * guide.query.len().div_ceil(STRETCH) * cells];
+        vec![0.0; usize::from(by_stretch) * guide.query.len().div_ceil(STRETCH) * table_size];
     for (index, b) in guide.query.iter().map(|&code| usize::from(code)).enumerate() {
         for (a, chances) in by_column[(index + 1) / LANES * size..][..size].iter().enumerate() {
             let count = related * chances[(index + 1) % LANES];
             if a.max(b) >= letters {
-                whole[cells + Extra::AmbiguousColumns as usize] += count;
+                whole[table_size + Extra::AmbiguousColumns as usize] += count;
                 continue;
             }
             whole[a * letters + b] += count;
             if by_stretch {
-                stretches[index / STRETCH * cells + a * letters + b] += count;
+                stretches[index / STRETCH * table_size + a * letters + b] += count;
             }
         }
     }
@@ -100,7 +105,7 @@ fn expect_pair<S: Simd>(
         (Extra::Openings, pairs + gaps[0] + gaps[1]),
         (Extra::GapColumns, gap_letters[0] + gap_letters[1]),
     ] {
-        whole[cells + extra as usize] = count;
+        whole[table_size + extra as usize] = count;
     }
     Ok(Expected { whole, stretches, related, flush_ends: related * posterior.flush_ends })
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 /// The letters kept on each side of a guide, in which the model finds the true ends.
 pub(super) const FLANK: usize = 64;
+/// A fall in score this deep ends a piece. It is about a gap of 100 letters at the first guess.
 const VALLEY_BITS: f64 = 150.0;
 
 pub struct Guide {
@@ -37,7 +38,7 @@ impl Guide {
             let spans = [0, 1].map(|side| places[part.start][side]..places[part.end][side]);
             Self::new(spans, runs[part].iter().copied(), texts, scoring)
         };
-        climbs(&heights).into_iter().map(piece).collect()
+        rising_ranges(&heights).into_iter().map(piece).collect()
     }
 
     /// The path of `runs` through `spans`, extended by a flank on each side.
@@ -73,12 +74,13 @@ impl Guide {
         Self { target, query, path }
     }
 
-    /// The columns of a row that are within `reach` rows or columns of the path.
+    /// The columns of a row that are within `half_width` rows or columns of the path.
     #[inline]
-    pub(super) fn columns(&self, row: usize, reach: usize) -> Range<usize> {
+    pub(super) fn columns(&self, row: usize, half_width: usize) -> Range<usize> {
         let path = |row: usize| self.path[row.min(self.target.len())].map(|column| column as usize);
-        let start = path(row)[0].saturating_sub(reach).min(path(row.saturating_sub(reach))[0]);
-        let last = (path(row)[1] + reach).max(path(row + reach)[1]);
+        let start =
+            path(row)[0].saturating_sub(half_width).min(path(row.saturating_sub(half_width))[0]);
+        let last = (path(row)[1] + half_width).max(path(row + half_width)[1]);
         start..last.min(self.query.len()) + 1
     }
 
@@ -89,7 +91,7 @@ impl Guide {
 
 /// The ranges from each trough to the next peak. Only a fall of `VALLEY_BITS` makes a peak, and
 /// only a third as great a rise makes a trough.
-fn climbs(heights: &[f64]) -> Vec<Range<usize>> {
+fn rising_ranges(heights: &[f64]) -> Vec<Range<usize>> {
     let (mut found, mut trough, mut peak) = (Vec::new(), 0, Some(0));
     for (at, &height) in heights.iter().enumerate() {
         match peak {

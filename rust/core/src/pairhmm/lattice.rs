@@ -1,4 +1,4 @@
-//! The forward and backward sums. Vectors have eight lanes on every CPU and nothing is fused,
+//! The forward-backward algorithm, scaled by row. Vectors have eight lanes on every CPU and nothing is fused,
 //! so the results are the same to the last bit everywhere.
 
 use super::guide::Guide;
@@ -8,6 +8,7 @@ use fearless_simd::{f64x8, prelude::*};
 use std::ops::Range;
 
 pub(super) const LANES: usize = 8;
+/// Odds are at most 2^30, so this many rows stay within the range of a float.
 const ROWS_BETWEEN_RESCALINGS: usize = 8;
 /// The most cells in a band. Decoding keeps up to 15 bytes for each, where all are likely.
 const MAX_CELLS: usize = 100_000_000;
@@ -69,7 +70,17 @@ struct Front<S: Simd> {
 }
 
 /// Some rows, and the front that enters them.
-type Block<S> = (Range<usize>, Front<S>);
+struct Block<S: Simd> {
+    rows: Range<usize>,
+    front: Front<S>,
+}
+
+/// What the forward pass leaves for the backward one.
+struct Forward<S: Simd> {
+    blocks: Vec<Block<S>>,
+    /// The sum over all paths, in the last row's scale.
+    total: f64,
+}
 
 /// What both passes look up by column.
 struct Columns<S: Simd> {
@@ -138,7 +149,8 @@ impl Lattice {
     pub fn solve<S: Simd>(
         &mut self,
         simd: S,
-        (model, guide): (&Model, &Guide),
+        model: &Model,
+        guide: &Guide,
         monitor: &Monitor,
         visit: impl FnMut(usize, usize, f64x8<S>),
     ) -> Result<Option<Posterior>> {
@@ -147,13 +159,13 @@ impl Lattice {
         let total = f64x8::splat(simd, 0.0);
         let mut front = Front { offers: Vec::new(), first: 0, start: 1.0, total, log_scale: 0.0 };
         for rows in ranges {
-            blocks.push((rows.clone(), front.clone()));
-            front = self.forward(simd, (model, guide), &columns, (rows, front));
+            blocks.push(Block { rows: rows.clone(), front: front.clone() });
+            front = self.forward(simd, model, guide, &columns, Block { rows, front });
             monitor.check()?;
         }
         let (total, log_scale) = (front.total.reduce_sum(), front.log_scale);
         let posterior =
-            self.backward(simd, (model, guide), &columns, (blocks, total), monitor, visit)?;
+            self.backward(simd, model, guide, &columns, Forward { blocks, total }, monitor, visit)?;
         let in_range = total.is_normal() && posterior.gap_letters.iter().all(|sum| sum.is_finite());
         let log_odds = total.log2() - log_scale - self.discount(model, guide);
         Ok(in_range.then_some(Posterior { log_odds, ..posterior }))
@@ -161,10 +173,11 @@ impl Lattice {
 
     /// The bits by which the guide's long insertions were made cheaper.
     fn discount(&self, model: &Model, guide: &Guide) -> f64 {
-        let raised = self.rows.iter().enumerate().filter(|(_, row)| row.extend > model.extend[0]);
+        let raised =
+            self.rows.iter().enumerate().filter(|(_, row)| row.extend > model.insertion.extend);
         let saved = |(index, row): (usize, &Row)| {
             let extensions = guide.columns(index, 0).len().saturating_sub(2);
-            extensions as f64 * (row.extend / model.extend[0]).log2()
+            extensions as f64 * (row.extend / model.insertion.extend).log2()
         };
         raised.map(saved).sum()
     }
@@ -174,11 +187,11 @@ impl Lattice {
         self.rows.clear();
         let (mut blocks, mut first, mut offset, mut cells) = (Vec::new(), 0, 0, 0);
         for row in 0..=guide.target.len() {
-            let columns = guide.columns(row, model.reach);
+            let columns = guide.columns(row, model.half_width);
             let vectors = columns.start / LANES..columns.end.div_ceil(LANES);
-            let extend = match columns.len().saturating_sub(2 * model.reach) {
-                gap @ 64.. => model.extend[0].max((-DEAREST_INSERTION / gap as f64).exp2()),
-                _ => model.extend[0],
+            let extend = match columns.len().saturating_sub(2 * model.half_width) {
+                gap @ 64.. => model.insertion.extend.max((-DEAREST_INSERTION / gap as f64).exp2()),
+                _ => model.insertion.extend,
             };
             self.rows.push(Row {
                 vectors: vectors.clone(),
@@ -208,15 +221,16 @@ impl Lattice {
     fn forward<S: Simd>(
         &mut self,
         simd: S,
-        (model, guide): (&Model, &Guide),
+        model: &Model,
+        guide: &Guide,
         columns: &Columns<S>,
-        (rows, front): Block<S>,
+        Block { rows, front }: Block<S>,
     ) -> Front<S> {
         let Front { mut offers, first, mut start, mut total, mut log_scale } = front;
         let [from_pair, from_insertion, from_deletion] = model.moves();
         let (zero, last_row) = (f64x8::splat(simd, 0.0), guide.target.len());
         offers.resize(self.rows[rows.end - 1].vectors.end - first, [zero; 2]);
-        let (mut decay, mut first_above) = (powers(simd, model.extend[0]), first);
+        let (mut decay, mut first_above) = (powers(simd, model.insertion.extend), first);
         for (index, row) in rows.clone().zip(&mut self.rows[rows]) {
             let (span, odds) = (row.vectors.clone(), columns.odds_in(guide, index));
             if decay[0] != row.extend {
@@ -274,12 +288,14 @@ impl Lattice {
     }
 
     #[inline(always)]
+    #[expect(clippy::too_many_arguments, reason = "each is a different kind of thing")]
     fn backward<S: Simd>(
         &mut self,
         simd: S,
-        (model, guide): (&Model, &Guide),
+        model: &Model,
+        guide: &Guide,
         columns: &Columns<S>,
-        (mut blocks, total): (Vec<Block<S>>, f64),
+        Forward { mut blocks, total }: Forward<S>,
         monitor: &Monitor,
         mut visit: impl FnMut(usize, usize, f64x8<S>),
     ) -> Result<Posterior> {
@@ -289,13 +305,13 @@ impl Lattice {
         let mut below = vec![[zero; 2]; columns.starts.len()];
         let (mut letters, mut extensions) = ([zero; 2], [zero; 2]);
         let (mut end, mut end_below, mut posterior) = (1.0 / total, 0, Posterior::default());
-        let mut decay = powers(simd, model.extend[0]).reverse();
+        let mut decay = powers(simd, model.insertion.extend).reverse();
         // The last block's sums are still stored.
         blocks.pop();
         for index in (0..=last_row).rev() {
-            if let Some(block) = blocks.pop_if(|(rows, _)| rows.end > index) {
+            if let Some(block) = blocks.pop_if(|block| block.rows.end > index) {
                 monitor.check()?;
-                self.forward(simd, (model, guide), columns, block);
+                self.forward(simd, model, guide, columns, block);
             }
             let row = &self.rows[index];
             let (span, odds) = (row.vectors.clone(), columns.odds_in(guide, index));

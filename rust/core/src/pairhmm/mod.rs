@@ -1,4 +1,4 @@
-//! A pair hidden Markov model in a band around a guide alignment.
+//! The pair hidden Markov model of Durbin, Eddy, Krogh and Mitchison, in a band around a guide alignment.
 
 mod decode;
 mod expect;
@@ -14,5 +14,5 @@ mod tests;
 pub use decode::{Decoded, decode};
 pub use expect::{Expectation, expect};
 pub use guide::Guide;
-pub use model::Model;
-pub use search::{Search, Side, search};
+pub use model::{GapChances, Model};
+pub use search::{Guides, Located, search_all};

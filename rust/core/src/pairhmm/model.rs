@@ -1,16 +1,22 @@
 //! The parameters of the pair hidden Markov model.
 
+#[derive(Clone, Copy)]
+pub struct GapChances {
+    /// The chance of opening a gap after a pair.
+    pub open: f64,
+    /// The chance that a gap goes on.
+    pub extend: f64,
+}
+
 pub struct Model {
     /// The odds of each pair of codes, related against unrelated; rows are the target's.
     pub odds: Vec<f64>,
-    /// The chance of opening an insertion, and a deletion, after a pair.
-    pub open: [f64; 2],
-    /// The chance that an insertion, and a deletion, goes on.
-    pub extend: [f64; 2],
+    pub insertion: GapChances,
+    pub deletion: GapChances,
     /// The chance that an end of the alignment is not an end of both sequences.
     pub overhang: f64,
     /// How far the band reaches from the guide.
-    pub reach: usize,
+    pub half_width: usize,
 }
 
 /// From one state to a pair, an insertion and a deletion.
@@ -25,20 +31,21 @@ impl Model {
     /// The moves from a pair, an insertion and a deletion. A gap that closes goes on as a pair
     /// would, except into itself.
     pub(super) fn moves(&self) -> [Moves; 3] {
-        let [insertion, deletion] = self.open;
+        let (insertion, deletion) = (self.insertion.open, self.deletion.open);
         let pair = 1.0 - insertion - deletion;
-        let close = [0, 1].map(|gap| (1.0 - self.extend[gap]) / (1.0 - self.open[gap]));
+        let close =
+            [self.insertion, self.deletion].map(|gap| (1.0 - gap.extend) / (1.0 - gap.open));
         [
             Moves { pair, insertion, deletion },
             Moves {
                 pair: close[0] * pair,
-                insertion: self.extend[0],
+                insertion: self.insertion.extend,
                 deletion: close[0] * deletion,
             },
             Moves {
                 pair: close[1] * pair,
                 insertion: close[1] * insertion,
-                deletion: self.extend[1],
+                deletion: self.deletion.extend,
             },
         ]
     }

@@ -4,7 +4,8 @@ use super::guide::{FLANK, Guide};
 use super::seeds::{Index, Overlap};
 use crate::align::{Aligner, Hit, MAX_LENGTH, Mode, Scoring, cigar};
 use crate::alphabet::{UNKNOWN, reverse_complement};
-use crate::{Error, Monitor, Result};
+use crate::{Error, Monitor, Pairs, Result};
+use rayon::prelude::*;
 use std::sync::OnceLock;
 
 /// Nucleotide pairs with more cells than this are located by seeds first.
@@ -14,15 +15,68 @@ const MAX_SEARCH_CELLS: usize = 2_000_000_000;
 /// A long read without seeds is sought by this many letters first, since most are unrelated.
 const PROBE_LETTERS: usize = 1000;
 
-pub enum Search {
+enum Search {
     Found { guides: Vec<Guide>, reversed: bool },
     Unrelated,
     TooLarge,
 }
 
+/// A guide, and the pair that it runs through.
+pub struct Located {
+    pub guide: Guide,
+    pub pair: usize,
+    /// Whether it follows the target's other strand.
+    pub reversed: bool,
+    pub target_length: usize,
+    pub query_length: usize,
+}
+
+#[derive(Default)]
+pub struct Guides {
+    /// A pair may have none or several.
+    pub located: Vec<Located>,
+    /// The pairs with no shared words that are too large to search without.
+    pub unsearched: usize,
+}
+
+/// Searches every pair on the current pool. Errors index them as `Aligner::align_all` does.
+pub fn search_all(
+    pairs: &Pairs,
+    scoring: &Scoring,
+    nucleotides: bool,
+    monitor: &Monitor,
+) -> Result<Guides> {
+    let shared = pairs.shared().map(|text| text.map(Side::shared));
+    let search_one = |pair: usize| {
+        let own = pairs.get(pair).map(Side::new);
+        let sides = [0, 1].map(|side| shared[side].as_ref().unwrap_or(&own[side]));
+        match search(sides, scoring, nucleotides, monitor) {
+            Err(Error::Record { index, message }) => {
+                Err(Error::Record { index: 2 * pair + index, message })
+            }
+            found => monitor.advance(1).and(found),
+        }
+    };
+    let found: Vec<_> = (0..pairs.count).into_par_iter().map(search_one).collect();
+    let mut all = Guides::default();
+    for (pair, found) in found.into_iter().enumerate() {
+        match found? {
+            Search::Found { guides, reversed } => {
+                let [target_length, query_length] = pairs.get(pair).map(<[u8]>::len);
+                let located =
+                    |guide| Located { guide, pair, reversed, target_length, query_length };
+                all.located.extend(guides.into_iter().map(located));
+            }
+            Search::Unrelated => {}
+            Search::TooLarge => all.unsearched += 1,
+        }
+    }
+    Ok(all)
+}
+
 /// A sequence, and what is worked out only once however many pairs it is in.
 #[derive(Default)]
-pub struct Side<'a> {
+struct Side<'a> {
     text: &'a [u8],
     shared: bool,
     fault: OnceLock<Option<String>>,
@@ -86,7 +140,7 @@ fn overlap(sides: [&Side; 2], reversed: bool) -> Option<Overlap> {
 /// Looks on either strand of the target if `nucleotides`. The query is never turned, so that a
 /// read's errors keep their direction.
 /// `scoring` is in bits. A record error's index says which of the two sides is at fault.
-pub fn search(
+fn search(
     sides: [&Side; 2],
     scoring: &Scoring,
     nucleotides: bool,

@@ -4,34 +4,36 @@
 //! it. The lanes are kinds of transcript at two rates of sequencing error. Vectors have sixteen
 //! lanes on every CPU and nothing is fused, so scores are the same everywhere.
 
-use super::moves::{COMPONENTS, Moves, STATES, States};
+use super::moves::{COMPONENTS, Moves, STATES, States, Tables, Transitions};
+use crate::kmers::Scored;
 use crate::words::{Words, reverse_complement};
 use crate::{Monitor, Result, simd};
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use rayon::prelude::*;
 use std::f64::consts::LN_2;
 
+/// A letter and the four before it.
 pub const WORD: usize = 5;
 pub const WORDS: usize = 1 << (2 * WORD);
 
-const START: [f32; STATES] = [0.2, 0.15, 0.15, 0.15, 0.35];
-/// The null's prior odds, in nats.
-const NULL_PRIOR: f64 = -6.0;
+/// Odds are clamped to e^3, so this many letters stay within the range of an `f32`.
 const LETTERS_BETWEEN_RESCALINGS: usize = 16;
 
 /// One number for each state of each component.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub struct Cell(pub [[f32; COMPONENTS]; STATES]);
+pub struct Emissions(pub [[f32; COMPONENTS]; STATES]);
 
 pub struct CodonModel {
     /// For each word, the odds of its last letter against a quarter.
-    pub(super) odds: Box<[Cell; WORDS]>,
+    pub(super) odds: Box<[Emissions; WORDS]>,
+    transitions: Transitions,
+    tables: Box<Tables>,
 }
 
 #[inline(always)]
-fn times<S: Simd>(simd: S, mut states: States<S>, cell: &Cell) -> States<S> {
-    for (state, factors) in states.iter_mut().zip(&cell.0) {
+fn times<S: Simd>(simd: S, mut states: States<S>, emissions: &Emissions) -> States<S> {
+    for (state, factors) in states.iter_mut().zip(&emissions.0) {
         *state *= f32x16::from_slice(simd, factors);
     }
     states
@@ -62,17 +64,17 @@ struct Forward<S: Simd> {
 
 impl<S: Simd> Forward<S> {
     #[inline(always)]
-    fn new(simd: S) -> Self {
+    fn new(simd: S, transitions: &Transitions) -> Self {
         let mut states = [f32x16::splat(simd, 0.0); STATES];
-        for (state, chance) in states.iter_mut().zip(START) {
+        for (state, chance) in states.iter_mut().zip(transitions.start) {
             *state += chance;
         }
         Self { states, exponents: i32x16::splat(simd, 0) }
     }
 
     #[inline(always)]
-    fn step(&mut self, simd: S, moves: Moves<S>, index: usize, (model, word): (&CodonModel, u32)) {
-        self.states = times(simd, moves.forward(self.states, word), model.cell(word));
+    fn step(&mut self, simd: S, moves: Moves<S>, index: usize, model: &CodonModel, word: u32) {
+        self.states = times(simd, moves.forward(self.states, word), model.emissions(word));
         if index % LETTERS_BETWEEN_RESCALINGS == LETTERS_BETWEEN_RESCALINGS - 1 {
             self.exponents += rescale(simd, &mut self.states);
         }
@@ -102,11 +104,11 @@ pub(super) struct Likelihood {
 /// The log-odds of random letters of the read's own GC content. Both strands may be explained
 /// this way, so sequence that fits no component better scores near zero.
 #[inline(always)]
-pub(super) fn null(words: &[u32]) -> f64 {
+pub(super) fn null(words: &[u32], transitions: &Transitions) -> f64 {
     let strong = words.iter().map(|word| (word >> 4 ^ word >> 5) & 1).sum::<u32>();
     let counts = [f64::from(strong), words.len() as f64 - f64::from(strong)];
     let log = |count: f64| count * (2.0 * (count + 1.0) / (words.len() + 2) as f64).ln();
-    log(counts[0]) + log(counts[1]) + NULL_PRIOR
+    log(counts[0]) + log(counts[1]) + transitions.null_prior
 }
 
 /// The words of the other strand, in its own order.
@@ -121,26 +123,30 @@ pub(super) fn flip(words: &[u32], flipped: &mut Vec<u32>) {
 
 impl CodonModel {
     /// From natural log-odds, indexed by word, state and component.
-    pub fn new(log_odds: &[f32]) -> Self {
-        let mut odds = vec![Cell::default(); WORDS];
-        let flat = odds.iter_mut().flat_map(|cell| cell.0.as_flattened_mut());
+    pub fn new(log_odds: &[f32], transitions: Transitions) -> Self {
+        let mut odds = vec![Emissions::default(); WORDS];
+        let flat = odds.iter_mut().flat_map(|emissions| emissions.0.as_flattened_mut());
         flat.zip(log_odds).for_each(|(odds, log)| *odds = log.clamp(-5.0, 3.0).exp());
-        Self { odds: odds.into_boxed_slice().try_into().ok().expect("one cell a word") }
+        let odds = odds.into_boxed_slice().try_into().ok().expect("an entry for each word");
+        Self { odds, transitions, tables: Box::new(Tables::new(&transitions)) }
     }
 
     #[inline(always)]
-    fn cell(&self, word: u32) -> &Cell {
+    fn emissions(&self, word: u32) -> &Emissions {
         &self.odds[word as usize % WORDS]
     }
 
     /// The likelihood of each strand. Their sums are independent, so the CPU overlaps them.
     #[inline(always)]
     pub(super) fn likelihoods<S: Simd>(&self, simd: S, strands: [&[u32]; 2]) -> [Likelihood; 2] {
-        let (moves, mut sense, mut antisense) =
-            (Moves::new(simd), Forward::new(simd), Forward::new(simd));
+        let (moves, mut sense, mut antisense) = (
+            Moves::new(simd, &self.tables),
+            Forward::new(simd, &self.transitions),
+            Forward::new(simd, &self.transitions),
+        );
         for (index, (&word, &other)) in strands[0].iter().zip(strands[1]).enumerate() {
-            sense.step(simd, moves, index, (self, word));
-            antisense.step(simd, moves, index, (self, other));
+            sense.step(simd, moves, index, self, word);
+            antisense.step(simd, moves, index, self, other);
         }
         [sense.finish(), antisense.finish()]
     }
@@ -152,12 +158,14 @@ impl CodonModel {
         simd: S,
         words: &[u32],
         weights: f32x16<S>,
-        (history, gradient): (&mut Vec<Cell>, &mut [Cell]),
+        history: &mut Vec<Emissions>,
+        gradient: &mut [Emissions],
     ) {
-        let (moves, mut forward) = (Moves::new(simd), Forward::new(simd));
-        history.resize(history.len().max(words.len()), Cell::default());
+        let (moves, mut forward) =
+            (Moves::new(simd, &self.tables), Forward::new(simd, &self.transitions));
+        history.resize(history.len().max(words.len()), Emissions::default());
         for (index, (&word, past)) in words.iter().zip(history.iter_mut()).enumerate() {
-            forward.step(simd, moves, index, (self, word));
+            forward.step(simd, moves, index, self, word);
             for (slot, state) in past.0.iter_mut().zip(forward.states) {
                 *slot = *state;
             }
@@ -169,7 +177,7 @@ impl CodonModel {
             for (sum, joint) in gradient[word as usize].0.iter_mut().zip(joint) {
                 *sum = *(f32x16::from_slice(simd, sum) + joint * scale);
             }
-            ahead = moves.backward(times(simd, ahead, self.cell(word)), word);
+            ahead = moves.backward(times(simd, ahead, self.emissions(word)), word);
             if index % LETTERS_BETWEEN_RESCALINGS == 0 {
                 rescale(simd, &mut ahead);
             }
@@ -181,7 +189,8 @@ impl CodonModel {
     pub(super) fn map<T: Send>(
         &self,
         texts: &[&[u8]],
-        (monitor, reports): (&Monitor, bool),
+        monitor: &Monitor,
+        reports: bool,
         read: impl Fn([Likelihood; 2], &[u32]) -> T + Sync,
     ) -> Result<Vec<T>> {
         let buffers = || (Words::new(WORD), Vec::new(), Vec::new());
@@ -197,13 +206,13 @@ impl CodonModel {
     }
 
     /// Each text's log-odds of being sense, in bits, and the number of words scored.
-    pub fn score(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<(f64, usize)>> {
-        self.map(texts, (monitor, true), |strands, words| {
-            let null = null(words);
+    pub fn score(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<Scored>> {
+        self.map(texts, monitor, true, |strands, words| {
+            let null = null(words, &self.transitions);
             let [sense, antisense] = strands.map(|Likelihood { log, .. }| {
                 log.max(null) + 2.0 * (-(log - null).abs() / 2.0).exp().ln_1p()
             });
-            ((sense - antisense) / LN_2, words.len())
+            Scored { log_odds: (sense - antisense) / LN_2, words: words.len() }
         })
     }
 }
@@ -218,17 +227,27 @@ mod tests {
         let (mut random, mut words) = (Stream::new(5, 0), Vec::new());
         let log_odds: Vec<_> =
             (0..WORDS * STATES * COMPONENTS).map(|_| random.unit() as f32).collect();
+        let transitions = Transitions {
+            start: [0.2; STATES],
+            enter_elsewhere: [0.01, 0.02],
+            enter_after_start: [0.5, 0.3],
+            leave_elsewhere: [0.01, 0.03],
+            leave_after_stop: [0.9, 0.2],
+            repeat_phase: [0.001, 0.01],
+            skip_phase: [0.002, 0.02],
+            null_prior: -6.0,
+        };
         Words::new(WORD).collect(b"CCGATGGCTTCAAGGATGCTGTAAGCTTGACCTAGGAC", &mut words);
         dispatch!(simd::level(), simd => {
-            let (model, mut slopes) = (CodonModel::new(&log_odds), vec![Cell::default(); WORDS]);
+            let (model, mut slopes) = (CodonModel::new(&log_odds, transitions), vec![Emissions::default(); WORDS]);
             let [base, _] = model.likelihoods(simd, [&words, &words]);
             let shares = f32x16::from_slice(simd, &base.shares);
-            model.add_posteriors(simd, &words, shares, (&mut Vec::new(), &mut slopes));
+            model.add_posteriors(simd, &words, shares, &mut Vec::new(), &mut slopes);
             for (word, state) in words.iter().map(|&word| word as usize).zip((0..STATES).cycle()) {
                 let mut moved = log_odds.clone();
-                let cell = &mut moved[(word * STATES + state) * COMPONENTS..][..COMPONENTS];
-                cell.iter_mut().for_each(|log| *log += 0.01);
-                let [after, _] = CodonModel::new(&moved).likelihoods(simd, [&words, &words]);
+                let emissions = &mut moved[(word * STATES + state) * COMPONENTS..][..COMPONENTS];
+                emissions.iter_mut().for_each(|log| *log += 0.01);
+                let [after, _] = CodonModel::new(&moved, transitions).likelihoods(simd, [&words, &words]);
                 let slope = f64::from(slopes[word].0[state].iter().sum::<f32>());
                 assert!(((after.log - base.log) / 0.01 - slope).abs() < 0.005, "{word} {state}");
             }

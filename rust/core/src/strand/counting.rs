@@ -1,7 +1,7 @@
 //! A first codon model, by counting words in transcripts that label themselves.
 
 use super::codon::{CodonModel, WORD, WORDS};
-use super::moves::{COMPONENTS, ERROR_RATES, START_CODON, STATES, STOP_CODONS};
+use super::moves::{COMPONENTS, ERROR_RATES, START_CODON, STATES, STOP_CODONS, Transitions};
 use crate::alphabet::DNA;
 use crate::random::Stream;
 use crate::simulate::miscopy;
@@ -11,7 +11,9 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 const KINDS: usize = COMPONENTS / ERROR_RATES.len();
+/// Eighty codons without a stop seldom come by chance.
 const SHORTEST_ORF: usize = 240;
+// The next three were set by trial on the training transcripts.
 const SORTING_ROUNDS: usize = 10;
 /// The weight, in counts, of the next lower order, and of all kinds together.
 const LOWER_ORDER_WEIGHT: f64 = 200.0;
@@ -89,7 +91,12 @@ fn mix(counts: &[f64], prior: &[f64], weight: f64) -> Vec<f64> {
 
 /// Natural log-odds by word, state and component. Transcripts start sorted into kinds by GC
 /// content, and then move to the kind that explains them best.
-pub fn count_model(texts: &[&[u8]], seed: u64, monitor: &Monitor) -> Result<Vec<f32>> {
+pub fn count_model(
+    texts: &[&[u8]],
+    transitions: Transitions,
+    seed: u64,
+    monitor: &Monitor,
+) -> Result<Vec<f32>> {
     let coding: Vec<_> = texts.par_iter().map(|text| coding_part(text)).collect();
     let gc = |text: &[u8]| {
         1000 * text.iter().filter(|&&letter| matches!(DNA.code(letter), 1 | 2)).count()
@@ -102,10 +109,14 @@ pub fn count_model(texts: &[&[u8]], seed: u64, monitor: &Monitor) -> Result<Vec<
     let mut log_odds = vec![0.0; WORDS * STATES * COMPONENTS];
     for round in 0..SORTING_ROUNDS {
         if round > 0 {
-            let best =
-                CodonModel::new(&log_odds).map(texts, (monitor, false), |[sense, _], _| {
+            let best = CodonModel::new(&log_odds, transitions).map(
+                texts,
+                monitor,
+                false,
+                |[sense, _], _| {
                     (0..COMPONENTS).max_by(|&a, &b| sense.shares[a].total_cmp(&sense.shares[b]))
-                })?;
+                },
+            )?;
             kinds = best.into_iter().map(|component| component.unwrap_or(0) / 2).collect();
         }
         let counts: Vec<Vec<f64>> = (0..COMPONENTS)

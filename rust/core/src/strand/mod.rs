@@ -9,18 +9,30 @@ mod tails;
 mod tuning;
 
 pub use codon::{CodonModel, WORDS};
-pub use counting::count_model;
-pub use moves::{COMPONENTS, STATES};
+pub use moves::{COMPONENTS, STATES, Transitions};
 pub use overlaps::{families, pool};
 pub use samples::{miscopies, windows};
-pub use tails::tail_log_odds;
-pub use tuning::tune;
+pub use tails::tails;
+
+use crate::{Error, Monitor, Result};
+
+/// The emissions of a codon model: counted in sense transcripts, then tuned for `steps` steps.
+pub fn train(
+    texts: &[&[u8]],
+    transitions: Transitions,
+    steps: usize,
+    seed: u64,
+    monitor: &Monitor,
+) -> Result<Vec<f32>> {
+    let counted = counting::count_model(texts, transitions, seed, monitor)?;
+    tuning::tune(&counted, transitions, texts, steps, seed, monitor)
+}
 
 /// The codon model and pooling hold about ten bytes for each letter of a read. The longest known
 /// transcripts are a hundredth of this.
 pub const MAX_READ_LENGTH: usize = 20_000_000;
 
-pub fn check_lengths(reads: &[&[u8]]) -> crate::Result<()> {
+pub fn check_lengths(reads: &[&[u8]]) -> Result<()> {
     let Some(index) = reads.iter().position(|read| read.len() > MAX_READ_LENGTH) else {
         return Ok(());
     };
@@ -28,5 +40,5 @@ pub fn check_lengths(reads: &[&[u8]]) -> crate::Result<()> {
         "its {} letters are beyond the limit of {MAX_READ_LENGTH} for a read; is it a genome?",
         reads[index].len()
     );
-    Err(crate::Error::Record { index, message })
+    Err(Error::Record { index, message })
 }

@@ -2,25 +2,37 @@
 
 use fearless_simd::{f32x16, prelude::*};
 use std::array::from_fn;
-use std::sync::LazyLock;
 
 pub const STATES: usize = 5;
 pub const COMPONENTS: usize = 16;
-/// Lane `c` is kind `c / 2` at error rate `c % 2`. The chances below are by error rate too.
+/// Lane `c` is kind `c / 2` at error rate `c % 2`. Training copies the transcripts at
+/// these rates: those of assembled transcripts, and of nanopore reads.
 pub(super) const ERROR_RATES: [f64; 2] = [0.005, 0.1];
 
 pub(super) const START_CODON: usize = 0b00_11_10;
 pub(super) const STOP_CODONS: [usize; 3] = [0b11_00_00, 0b11_00_10, 0b11_10_00];
-/// Entering the coding part after any other three letters, and after a start codon.
-const ENTER: [[f32; 2]; 2] = [[1e-4, 1.5e-3], [0.5, 0.25]];
-/// Leaving it after any other codon, and after a stop. Errors both make and hide such codons.
-const LEAVE: [[f32; 2]; 2] = [[5e-5, 6e-4], [0.95, 0.2]];
 
 pub(super) type States<S> = [f32x16<S>; STATES];
 
-/// The chances of an insertion, and of a deletion, shifting the frame.
-fn shifts(lane: usize) -> [f32; 2] {
-    [0.125, 0.175].map(|share| share * ERROR_RATES[lane % 2] as f32 + 1e-4)
+/// A chance at each of the two error rates.
+pub type ByErrorRate = [f32; 2];
+
+/// Everything in a codon model but its emissions. A saved model holds these too.
+#[derive(Clone, Copy)]
+pub struct Transitions {
+    /// The chance of starting in each state.
+    pub start: [f32; STATES],
+    /// Entering the coding part after a start codon, and after any other three letters.
+    pub enter_after_start: ByErrorRate,
+    pub enter_elsewhere: ByErrorRate,
+    /// Leaving it after a stop codon, and after any other. Errors both make and hide such codons.
+    pub leave_after_stop: ByErrorRate,
+    pub leave_elsewhere: ByErrorRate,
+    /// The frame shifts of an insertion and of a deletion.
+    pub repeat_phase: ByErrorRate,
+    pub skip_phase: ByErrorRate,
+    /// The prior odds that a read is random sequence, in nats.
+    pub null_prior: f64,
 }
 
 /// The chances at the coding part's two borders, which depend on the last three letters.
@@ -32,30 +44,51 @@ struct Borders {
     go_on: [f32; COMPONENTS],
 }
 
-static BORDERS: LazyLock<[Borders; 64]> = LazyLock::new(|| {
-    from_fn(|codon| {
-        let enter = from_fn(|lane| ENTER[usize::from(codon == START_CODON)][lane % 2]);
-        let leave = from_fn(|lane| LEAVE[usize::from(STOP_CODONS.contains(&codon))][lane % 2]);
-        let go_on = from_fn(|lane| (1.0 - leave[lane]) * (1.0 - shifts(lane).iter().sum::<f32>()));
-        Borders { enter, wait: enter.map(|chance| 1.0 - chance), leave, go_on }
-    })
-});
+/// The transitions, laid out by lane.
+pub(super) struct Tables {
+    borders: [Borders; 64],
+    repeat: [f32; COMPONENTS],
+    skip: [f32; COMPONENTS],
+}
+
+impl Tables {
+    pub fn new(chances: &Transitions) -> Self {
+        let by_lane =
+            |chance: ByErrorRate| -> [f32; COMPONENTS] { from_fn(|lane| chance[lane % 2]) };
+        let (repeat, skip) = (by_lane(chances.repeat_phase), by_lane(chances.skip_phase));
+        let borders = from_fn(|codon| {
+            let (starts, stops) = (codon == START_CODON, STOP_CODONS.contains(&codon));
+            let enter =
+                by_lane(if starts { chances.enter_after_start } else { chances.enter_elsewhere });
+            let leave =
+                by_lane(if stops { chances.leave_after_stop } else { chances.leave_elsewhere });
+            let go_on = from_fn(|lane| (1.0 - leave[lane]) * (1.0 - (repeat[lane] + skip[lane])));
+            Borders { enter, wait: enter.map(|chance| 1.0 - chance), leave, go_on }
+        });
+        Self { borders, repeat, skip }
+    }
+}
 
 /// The chances of moving on a phase, of repeating one and of skipping one.
 #[derive(Clone, Copy)]
-pub(super) struct Moves<S: Simd> {
+pub(super) struct Moves<'a, S: Simd> {
     next: f32x16<S>,
     repeat: f32x16<S>,
     skip: f32x16<S>,
-    borders: &'static [Borders; 64],
+    borders: &'a [Borders; 64],
 }
 
-impl<S: Simd> Moves<S> {
+impl<'a, S: Simd> Moves<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let repeat = f32x16::from_fn(simd, |lane| shifts(lane)[0]);
-        let skip = f32x16::from_fn(simd, |lane| shifts(lane)[1]);
-        Self { next: f32x16::splat(simd, 1.0) - repeat - skip, repeat, skip, borders: &BORDERS }
+    pub fn new(simd: S, tables: &'a Tables) -> Self {
+        let (repeat, skip) =
+            (f32x16::from_slice(simd, &tables.repeat), f32x16::from_slice(simd, &tables.skip));
+        Self {
+            next: f32x16::splat(simd, 1.0) - repeat - skip,
+            repeat,
+            skip,
+            borders: &tables.borders,
+        }
     }
 
     /// For the move to the last letter of `word`.

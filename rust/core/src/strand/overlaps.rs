@@ -1,13 +1,15 @@
-//! What sequences that share words can tell of each other.
+//! Evidence of strand from overlapping reads, and families of sequences, both by shared words.
 
 use crate::words::{Words, hash, reverse_complement};
 use crate::{Monitor, Result};
 use rayon::prelude::*;
 
+/// Long enough that two unrelated reads seldom share one, and short enough to survive errors.
 const WORD: usize = 15;
+// The numbers below were set by trial on reads made from the training transcripts.
 /// One word in this many is kept.
 const SAMPLING: u32 = 4;
-/// A read must share this many kept words, net, to hear from others: about twelve 15-mers.
+/// A read must share this many kept words, net, to take evidence from others: about twelve 15-mers.
 const FEWEST_SHARED: f64 = 3.0;
 /// A word on which more than a few reads are split is an adapter's or a repeat's, and is ignored.
 const FEW_HOLDERS: usize = 8;

@@ -3,6 +3,8 @@
 //! The weights were chosen on held-out transcripts, half of them given a noisy tail and an adapter.
 
 use crate::alphabet::DNA;
+use crate::{Monitor, Result};
+use rayon::prelude::*;
 use std::sync::LazyLock;
 
 /// A tail may lie this far in, behind adapters and barcodes.
@@ -16,8 +18,13 @@ static HURDLES: LazyLock<[i32; REACH]> = LazyLock::new(|| {
 /// Transcripts hold a few long runs of their own, so a tail alone never makes a call 99% sure.
 const MOST: i32 = 13 * BIT / 2;
 
-/// In bits, for sense. Each end is sought in its own half of the read.
-pub fn tail_log_odds(text: &[u8]) -> f64 {
+/// For each text, in bits, the evidence for sense.
+pub fn tails(texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<f64>> {
+    texts.par_iter().map(|text| monitor.check().map(|()| tail_log_odds(text))).collect()
+}
+
+/// Each end is sought in its own half of the read.
+fn tail_log_odds(text: &[u8]) -> f64 {
     let (dna, mut runs, mut best) = (&*DNA, [i32::MIN; 2], [0; 2]);
     let ends = text.iter().rev().zip(text).take(text.len() / 2);
     for ((&last, &first), hurdle) in ends.zip(&*HURDLES) {

@@ -1,7 +1,7 @@
 //! Tunes a codon model to tell strands apart, by logistic loss on imitation reads.
 
-use super::codon::{Cell, CodonModel, WORD, WORDS, flip, null};
-use super::moves::{COMPONENTS, ERROR_RATES, STATES};
+use super::codon::{CodonModel, Emissions, WORD, WORDS, flip, null};
+use super::moves::{COMPONENTS, ERROR_RATES, STATES, Transitions};
 use super::samples::window;
 use crate::random::{Stream, derive};
 use crate::words::Words;
@@ -11,7 +11,9 @@ use rayon::prelude::*;
 
 /// A step's reads come in this many shares whatever the threads, so its sum is always the same.
 const SHARES: usize = 4;
+// The numbers from here to `OWN_LETTERS` were set by trial on the training transcripts.
 const READS_PER_SHARE: usize = 128;
+/// What the log-odds are divided by in the loss, and the share of reads allowed to be wrong.
 const TEMPERATURE: f64 = 2.5;
 const MISLABELLED: f64 = 0.03;
 /// Adam's first step size, and the pull of each offset towards zero.
@@ -21,7 +23,7 @@ const DECAY: f32 = 2.0;
 const OWN_LETTERS: usize = 4;
 /// In nats a word: how much worse than the null the model must explain random DNA.
 const MARGIN: f64 = 0.005;
-const CELL: usize = STATES * COMPONENTS;
+const PER_WORD: usize = STATES * COMPONENTS;
 
 /// Offsets to the log-odds that depend on a word's last `letters` letters and on its state,
 /// moved by Adam. Short contexts and shared offsets learn from many reads at once.
@@ -36,7 +38,7 @@ struct Offsets {
 
 impl Offsets {
     fn new(letters: usize, shared: usize) -> Self {
-        let zeros = vec![0.0; (CELL << (2 * letters)) / shared];
+        let zeros = vec![0.0; (PER_WORD << (2 * letters)) / shared];
         Self { letters, shared, values: zeros.clone(), momentum: zeros.clone(), variance: zeros }
     }
 
@@ -59,7 +61,7 @@ fn add_gradient<S: Simd>(
     model: &CodonModel,
     texts: &[&[u8]],
     random: &mut Stream,
-    gradient: &mut [Cell],
+    gradient: &mut [Emissions],
 ) {
     let (mut scanner, mut read, mut history) = (Words::new(WORD), Vec::new(), Vec::new());
     let (mut words, mut flipped) = (Vec::new(), Vec::new());
@@ -78,7 +80,7 @@ fn add_gradient<S: Simd>(
             for (words, likelihood, sign) in [(&words, &both[0], pull), (&flipped, &both[1], -pull)]
             {
                 let weights = f32x16::from_slice(simd, &likelihood.shares) * sign as f32;
-                model.add_posteriors(simd, words, weights, (&mut history, gradient));
+                model.add_posteriors(simd, words, weights, &mut history, gradient);
             }
         }
     }
@@ -87,6 +89,7 @@ fn add_gradient<S: Simd>(
 /// Returns `counted` with tuned offsets added. The monitor advances by one a step.
 pub fn tune(
     counted: &[f32],
+    transitions: Transitions,
     texts: &[&[u8]],
     steps: usize,
     seed: u64,
@@ -101,24 +104,26 @@ pub fn tune(
     }
     let mut log_odds = counted.to_vec();
     for step in 0..steps {
-        let model = CodonModel::new(&log_odds);
-        let shares: Vec<Vec<Cell>> = (0..SHARES)
+        let model = CodonModel::new(&log_odds, transitions);
+        let shares: Vec<Vec<Emissions>> = (0..SHARES)
             .into_par_iter()
             .map(|share| {
-                let (mut random, mut gradient) = (Stream::new(derive(seed, step), share), vec![Cell::default(); WORDS]);
+                let (mut random, mut gradient) = (Stream::new(derive(seed, step), share), vec![Emissions::default(); WORDS]);
                 dispatch!(simd::level(), simd => add_gradient(simd, &model, texts, &mut random, &mut gradient));
                 gradient
             })
             .collect();
-        let mut gradient = vec![0.0; WORDS * CELL];
+        let mut gradient = vec![0.0; WORDS * PER_WORD];
         for share in &shares {
-            for (sums, cell) in gradient.chunks_mut(CELL).zip(share) {
-                sums.iter_mut().zip(cell.0.as_flattened()).for_each(|(sum, slope)| *sum += slope);
+            for (sums, emissions) in gradient.chunks_mut(PER_WORD).zip(share) {
+                sums.iter_mut()
+                    .zip(emissions.0.as_flattened())
+                    .for_each(|(sum, slope)| *sum += slope);
             }
         }
         let pace = 1.0 - step as f32 / steps as f32;
         for layer in &mut layers {
-            while gradient.len() > CELL << (2 * layer.letters) {
+            while gradient.len() > PER_WORD << (2 * layer.letters) {
                 let quarter = gradient.len() / 4;
                 gradient = (0..quarter)
                     .map(|at| (0..4).map(|first| gradient[first * quarter + at]).sum())
@@ -126,9 +131,9 @@ pub fn tune(
             }
             layer.step(&gradient, pace);
         }
-        let mut offsets = vec![0.0; CELL];
+        let mut offsets = vec![0.0; PER_WORD];
         for layer in layers.iter().rev() {
-            offsets = offsets.repeat((CELL << (2 * layer.letters)) / offsets.len());
+            offsets = offsets.repeat((PER_WORD << (2 * layer.letters)) / offsets.len());
             for (shared, value) in offsets.chunks_mut(layer.shared).zip(&layer.values) {
                 shared.iter_mut().for_each(|offset| *offset += value);
             }
@@ -136,13 +141,18 @@ pub fn tune(
         log_odds = counted.iter().zip(offsets).map(|(base, offset)| base + offset).collect();
         monitor.advance(1)?;
     }
-    let excess = (gain_on_random_dna(&CodonModel::new(&log_odds), seed, monitor)? + MARGIN) as f32;
+    let excess = (gain_on_random_dna(&log_odds, transitions, seed, monitor)? + MARGIN) as f32;
     Ok(log_odds.into_iter().map(|log| log - excess).collect())
 }
 
 /// The most that the model gains a word over the null, at any GC content. Tuned emissions no
 /// longer sum to one, so it can be positive, and the model would then be sure of long random reads.
-fn gain_on_random_dna(model: &CodonModel, seed: u64, monitor: &Monitor) -> Result<f64> {
+fn gain_on_random_dna(
+    log_odds: &[f32],
+    transitions: Transitions,
+    seed: u64,
+    monitor: &Monitor,
+) -> Result<f64> {
     let text = |percent: usize| -> Vec<u8> {
         let mut random = Stream::new(seed, percent);
         let letter = |_| [b"AT", b"CG"][usize::from(random.below(100) < percent)][random.below(2)];
@@ -150,8 +160,11 @@ fn gain_on_random_dna(model: &CodonModel, seed: u64, monitor: &Monitor) -> Resul
     };
     let texts: Vec<_> = (25..=75).step_by(5).map(text).collect();
     let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
-    let gains = model.map(&texts, (monitor, false), |[sense, _], words| {
-        (sense.log - null(words)) / words.len() as f64
-    })?;
+    let gains = CodonModel::new(log_odds, transitions).map(
+        &texts,
+        monitor,
+        false,
+        |[sense, _], words| (sense.log - null(words, &transitions)) / words.len() as f64,
+    )?;
     Ok(gains.into_iter().fold(f64::MIN, f64::max))
 }

@@ -15,8 +15,8 @@ pub(super) fn count_nucleotides(first: &[u8], second: &[u8]) -> Option<([u32; 16
     u32::try_from(first.len()).ok()?;
     dispatch!(simd::level(), simd => for start in (0..first.len()).step_by(64) {
         let (a, b) = (masks(simd, first, start, *b"ACGT-"), masks(simd, second, start, *b"ACGT-"));
-        for (cell, count) in table.iter_mut().enumerate() {
-            *count += (a[cell / 4] & b[cell % 4]).count_ones();
+        for (pair, count) in table.iter_mut().enumerate() {
+            *count += (a[pair / 4] & b[pair % 4]).count_ones();
         }
         gapped += (a[4] ^ b[4]).count_ones();
         known += ((a[0] | a[1] | a[2] | a[3] | a[4]) & (b[0] | b[1] | b[2] | b[3] | b[4])).count_ones();

@@ -1,9 +1,9 @@
 //! Counts the letter pairs and gaps of alignments.
 
 use super::columns::{count_gaps, count_nucleotides};
-use super::tally::{BINS, Extra, FEWEST_UNITS, STRETCH, Tally};
+use super::tally::{BINS, Extra, FEWEST_UNITS, STRETCH, Tallies, Tally};
 use crate::alphabet::{Alphabet, UNKNOWN, describe_letter};
-use crate::{Alignments, Error, GAP, MISSING, Monitor, Result};
+use crate::{Blocks, Error, GAP, MISSING, Monitor, Result};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -45,7 +45,7 @@ impl Counter {
 
     /// The counts by block and, if the blocks are few, by stretch. Each bin is filled by one
     /// thread in one order, so the sums never depend on the threads.
-    pub fn count(&self, blocks: &Alignments, monitor: &Monitor) -> Result<[Tally; 2]> {
+    pub fn count(&self, blocks: &Blocks, monitor: &Monitor) -> Result<Tallies> {
         let whole = |block: usize| [(block, 0..blocks.width(block))];
         let by_block = self.tally(blocks, blocks.len(), whole, true, monitor)?;
         let few = if blocks.len() < FEWEST_UNITS { blocks.len() } else { 0 };
@@ -61,31 +61,37 @@ impl Counter {
                 if self.turns(blocks, block) { width - end..width - start } else { start..end },
             )]
         };
-        Ok([by_block, self.tally(blocks, starts[few], stretch, false, monitor)?])
+        Ok(Tallies {
+            by_alignment: by_block,
+            by_stretch: self.tally(blocks, starts[few], stretch, false, monitor)?,
+        })
     }
 
     /// Whether a pair is counted as its reverse complement, which is its query's own strand.
     #[inline]
-    fn turns(&self, blocks: &Alignments, block: usize) -> bool {
+    fn turns(&self, blocks: &Blocks, block: usize) -> bool {
         self.nucleotides && blocks.has_reversed_query(block)
     }
 
     /// The counts by group of blocks. Stretches then play no part, so their tally is empty.
     pub fn count_groups(
         &self,
-        blocks: &Alignments,
+        blocks: &Blocks,
         groups: &[Vec<usize>],
         monitor: &Monitor,
-    ) -> Result<[Tally; 2]> {
+    ) -> Result<Tallies> {
         let members =
             |group: usize| groups[group].iter().map(|&block| (block, 0..blocks.width(block)));
-        Ok([self.tally(blocks, groups.len(), members, true, monitor)?, Tally::new(self.letters, 0)])
+        Ok(Tallies {
+            by_alignment: self.tally(blocks, groups.len(), members, true, monitor)?,
+            ..Tallies::empty(self.letters)
+        })
     }
 
     /// `unit` gives the blocks of a unit, each with its columns.
     fn tally<Parts: IntoIterator<Item = (usize, Range<usize>)>>(
         &self,
-        blocks: &Alignments,
+        blocks: &Blocks,
         units: usize,
         unit: impl Fn(usize) -> Parts + Sync,
         gaps: bool,
@@ -180,8 +186,8 @@ impl Counter {
                 }
             }
         }
-        let mut cells = sums.iter().enumerate();
-        cells.all(|(cell, &sum)| self.add(bin, cell / size, cell % size, weight * sum as f64))
+        let mut pairs = sums.iter().enumerate();
+        pairs.all(|(pair, &sum)| self.add(bin, pair / size, pair % size, weight * sum as f64))
     }
 
     /// Files a count under its pair or its reason for being skipped. False for a foreign letter.
@@ -205,7 +211,7 @@ impl Counter {
         true
     }
 
-    fn complaint(&self, blocks: &Alignments, block: usize) -> Error {
+    fn complaint(&self, blocks: &Blocks, block: usize) -> Error {
         let rows = blocks.block(block);
         let message = rows.clone().find_map(|row| {
             let text = blocks.rows.get(row);

@@ -2,13 +2,13 @@
 
 mod columns;
 mod counting;
-mod evidence;
 mod partitions;
 mod sorted;
 mod tally;
+mod units;
 
 pub use counting::Counter;
-pub use evidence::{Evidence, Resampling, Units};
-pub use partitions::Partitions;
+pub use partitions::{Corpora, Partitions};
 pub use sorted::best_partitions;
-pub use tally::{BINS, Extra, FEWEST_UNITS, STRETCH, Tally};
+pub use tally::{BINS, Extra, FEWEST_UNITS, STRETCH, Tallies, Tally};
+pub use units::{Resampling, Summary, summarise};

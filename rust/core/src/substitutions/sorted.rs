@@ -1,11 +1,11 @@
-//! The best partitions of many cells, by dynamic programming.
+//! The best partitions of many types, by Fisher's dynamic programme for grouping sorted values.
 
 use super::partitions::class_likelihood;
 
 /// For each number of classes from 1 to `most`, the classes of the partition that maximises
 /// the log-likelihood plus `naming * Σ log2(class size!)`.
 ///
-/// The most likely partition is contiguous once cells are sorted by observed over expected, so
+/// The most likely partition is contiguous once types are sorted by observed over expected, so
 /// with `naming` 0 the answer is exact. Otherwise it is the best contiguous one.
 pub fn best_partitions(
     observed: &[f64],
@@ -13,24 +13,25 @@ pub fn best_partitions(
     naming: f64,
     most: usize,
 ) -> Vec<Vec<usize>> {
-    let cells = observed.len();
-    let mut order: Vec<usize> = (0..cells).collect();
+    let types = observed.len();
+    let mut order: Vec<usize> = (0..types).collect();
     order.sort_by(|&a, &b| (observed[a] / expected[a]).total_cmp(&(observed[b] / expected[b])));
-    // gains[end][start] scores the sorted cells start..end as one class.
-    let mut gains = vec![Vec::new(); cells + 1];
+    // gains[end][start] scores the sorted types start..end as one class.
+    let mut gains = vec![Vec::new(); types + 1];
     for (end, gains) in gains.iter_mut().enumerate() {
-        let (mut seen, mut due, mut orderings) = (0.0, 0.0, 0.0);
-        for (&cell, size) in order[..end].iter().rev().zip(1u32..) {
-            (seen, due) = (seen + observed[cell], due + expected[cell]);
+        let (mut class_observed, mut class_expected, mut orderings) = (0.0, 0.0, 0.0);
+        for (&kind, size) in order[..end].iter().rev().zip(1u32..) {
+            (class_observed, class_expected) =
+                (class_observed + observed[kind], class_expected + expected[kind]);
             orderings += f64::from(size).log2();
-            gains.push(class_likelihood(seen, due) + naming * orderings);
+            gains.push(class_likelihood(class_observed, class_expected) + naming * orderings);
         }
         gains.reverse();
     }
-    let mut best = vec![f64::NEG_INFINITY; cells + 1];
+    let mut best = vec![f64::NEG_INFINITY; types + 1];
     best[0] = 0.0;
     let (mut starts, mut partitions) = (Vec::new(), Vec::new());
-    for _ in 0..most.min(cells) {
+    for _ in 0..most.min(types) {
         let extend = |gains: &Vec<f64>| {
             let options = best.iter().zip(gains).map(|(before, gain)| before + gain).zip(0usize..);
             options
@@ -39,9 +40,9 @@ pub fn best_partitions(
         let (scores, last_starts): (Vec<f64>, Vec<usize>) = gains.iter().map(extend).unzip();
         best = scores;
         starts.push(last_starts);
-        let (mut classes, mut end) = (vec![0; cells], cells);
+        let (mut classes, mut end) = (vec![0; types], types);
         for (class, starts) in starts.iter().enumerate().rev() {
-            order[starts[end]..end].iter().for_each(|&cell| classes[cell] = class);
+            order[starts[end]..end].iter().for_each(|&kind| classes[kind] = class);
             end = starts[end];
         }
         partitions.push(classes);

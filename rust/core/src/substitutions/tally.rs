@@ -1,14 +1,20 @@
 //! Counts kept by unit, in bounded memory.
 
+use strum::EnumCount;
+
 /// Units are dealt in turn into this many bins, a number that 2 to 10 all divide. Sums of
 /// independent units are independent units, so folds, resamples and the design effect all hold.
 pub const BINS: usize = 2520;
-/// With fewer alignments than this, the units are stretches of columns.
+/// With fewer alignments than this, their spread is too rough a guide, and the units are stretches
+/// of columns.
 pub const FEWEST_UNITS: usize = 20;
+/// Ten codons: long enough to hold most dependence between neighbours, and short enough that one
+/// gene gives dozens of units.
 pub const STRETCH: usize = 30;
 
 /// What a unit holds after its table of letter pairs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, EnumCount, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub enum Extra {
     Insertions,
     Deletions,
@@ -23,8 +29,22 @@ pub enum Extra {
     MissingColumns,
 }
 
-impl Extra {
-    pub const COUNT: usize = 9;
+/// The same counts, divided into units in two ways.
+pub struct Tallies {
+    pub by_alignment: Tally,
+    /// Empty unless the alignments are few.
+    pub by_stretch: Tally,
+}
+
+impl Tallies {
+    pub fn empty(letters: usize) -> Self {
+        Self { by_alignment: Tally::new(letters, 0), by_stretch: Tally::new(letters, 0) }
+    }
+
+    /// The division whose units count as independent.
+    pub fn units(&self) -> &Tally {
+        if self.by_alignment.units < FEWEST_UNITS { &self.by_stretch } else { &self.by_alignment }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

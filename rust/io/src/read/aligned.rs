@@ -6,7 +6,7 @@ use super::sam::{Purpose, SamReader};
 use super::{Options, SequenceReader, axt, clustal, maf, mapped, paf, phylip, species, stockholm};
 use crate::write::PAIR_MARK;
 use crate::{Format, Input, LeftOut, foreign};
-use seqgrain_core::{Alignments, Error, GAP, Result};
+use seqgrain_core::{Blocks, Error, GAP, Result};
 use std::collections::BTreeSet;
 
 enum Source {
@@ -58,8 +58,8 @@ impl AlignmentReader {
     }
 
     /// The next blocks, until they reach `bytes`. Empty at the end.
-    pub fn read(&mut self, bytes: usize) -> Result<Alignments> {
-        let mut blocks = Alignments::default();
+    pub fn read(&mut self, bytes: usize) -> Result<Blocks> {
+        let mut blocks = Blocks::default();
         blocks.rows.bytes.reserve(bytes.min(1 << 24));
         while blocks.rows.bytes.len() + blocks.names.bytes.len() + 56 * blocks.rows.len() < bytes {
             self.count += 1;
@@ -74,7 +74,7 @@ impl AlignmentReader {
         Ok(blocks)
     }
 
-    fn close_block(&self, blocks: &mut Alignments) -> Result<()> {
+    fn close_block(&self, blocks: &mut Blocks) -> Result<()> {
         let closed = blocks.close_block();
         let is_whole_fasta = matches!(self.source, Source::Fasta(_)) && !self.options.pairs;
         match closed {
@@ -109,7 +109,7 @@ impl AlignmentReader {
     }
 
     /// Adds the rows of the next alignment to the open block. False at the end.
-    fn read_rows(&mut self, blocks: &mut Alignments) -> Result<bool> {
+    fn read_rows(&mut self, blocks: &mut Blocks) -> Result<bool> {
         let (options, rows, left_out) = (&mut self.options, &mut self.rows, &mut self.left_out);
         let msa = match &mut self.source {
             Source::Maf(input) => return maf::read_block(input, blocks),

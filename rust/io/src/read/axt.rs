@@ -4,10 +4,10 @@ use super::{Described, is_reverse, number};
 use crate::Input;
 use crate::records::words;
 use crate::symbols::push_tidy;
-use seqgrain_core::{Alignments, Locus, Result};
+use seqgrain_core::{Blocks, Locus, Result};
 
 /// Coordinates count from 1, include their end, and run along the row's own strand.
-fn add_summary(line: &[u8], blocks: &mut Alignments) -> Described<()> {
+fn add_summary(line: &[u8], blocks: &mut Blocks) -> Described<()> {
     let fields: Vec<&[u8]> = words(line).take(8).collect();
     let [_, target, target_start, target_end, query, query_start, query_end, strand] = fields[..]
     else {
@@ -26,7 +26,7 @@ fn add_summary(line: &[u8], blocks: &mut Alignments) -> Described<()> {
 }
 
 /// Adds the rows of the next block. False at the end.
-pub(super) fn read_block(input: &mut Input, blocks: &mut Alignments) -> Result<bool> {
+pub(super) fn read_block(input: &mut Input, blocks: &mut Blocks) -> Result<bool> {
     while input.advance()? {
         if input.line()[0] == b'#' {
             continue;

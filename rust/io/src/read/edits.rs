@@ -5,7 +5,7 @@ use super::{Described, number};
 use crate::input::excerpt;
 use crate::symbols::push_tidy;
 use crate::{LeftOut, Reason};
-use seqgrain_core::{Alignments, GAP, Intron, Locus};
+use seqgrain_core::{Blocks, GAP, Intron, Locus};
 
 pub(super) fn take<'a>(letters: &mut &'a [u8], count: usize, of: &str) -> Described<&'a [u8]> {
     letters
@@ -160,12 +160,7 @@ impl Rows {
     }
 
     /// Adds the rows to `blocks`, in the orientation in which the read was sequenced.
-    pub fn finish(
-        &mut self,
-        placement: &Placement,
-        blocks: &mut Alignments,
-        left_out: &mut LeftOut,
-    ) {
+    pub fn finish(&mut self, placement: &Placement, blocks: &mut Blocks, left_out: &mut LeftOut) {
         let Placement { target_start, clipped: [before, after], reverse, .. } = *placement;
         let target = Locus {
             start: target_start,

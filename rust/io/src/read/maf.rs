@@ -5,7 +5,7 @@ use crate::Input;
 use crate::records::first_word;
 use crate::symbols::{is_gap, push_tidy};
 use fearless_simd::dispatch;
-use seqgrain_core::{Alignments, Locus, MISSING, Result, simd};
+use seqgrain_core::{Blocks, Locus, MISSING, Result, simd};
 
 /// The six fields after the `s` of a line, found from masks of 64 bytes.
 fn fields(line: &[u8]) -> Option<[&[u8]; 6]> {
@@ -24,7 +24,7 @@ fn fields(line: &[u8]) -> Option<[&[u8]; 6]> {
     (found == 12).then(|| std::array::from_fn(|at| &line[edges[2 * at + 1]..edges[2 * at + 2]]))
 }
 
-fn add_row(line: &[u8], blocks: &mut Alignments) -> Described<()> {
+fn add_row(line: &[u8], blocks: &mut Blocks) -> Described<()> {
     let [name, start, size, strand, length, text] =
         fields(line).ok_or("an 's' line needs 7 fields")?;
     let locus = Locus {
@@ -58,7 +58,7 @@ fn add_row(line: &[u8], blocks: &mut Alignments) -> Described<()> {
 }
 
 /// Adds the rows of the next block. False at the end.
-pub(super) fn read_block(input: &mut Input, blocks: &mut Alignments) -> Result<bool> {
+pub(super) fn read_block(input: &mut Input, blocks: &mut Blocks) -> Result<bool> {
     let (first, mut started) = (blocks.rows.len(), false);
     while input.advance()? {
         let kind = match input.line() {

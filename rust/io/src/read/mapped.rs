@@ -6,7 +6,7 @@ use super::sam::{Record, SamReader};
 use super::{Described, Options};
 use crate::{LeftOut, Reason};
 use noodles_sam::alignment::record::cigar::op::Kind;
-use seqgrain_core::{Alignments, GAP, Result};
+use seqgrain_core::{Blocks, GAP, Result};
 
 /// A longer deletion is a damaged record, and its row would take the memory.
 const MAX_DELETION: usize = 1 << 28;
@@ -16,7 +16,7 @@ pub(super) fn read_block(
     reader: &mut SamReader,
     rows: &mut Rows,
     options: &Options,
-    blocks: &mut Alignments,
+    blocks: &mut Blocks,
     left_out: &mut LeftOut,
 ) -> Result<bool> {
     while reader.advance()? {

@@ -3,7 +3,7 @@
 
 use super::Described;
 use crate::symbols::{is_gap, push_tidy, resolve_dots};
-use seqgrain_core::{Alignments, GAP};
+use seqgrain_core::{Blocks, GAP};
 
 /// Rows as they were written.
 #[derive(Default, PartialEq)]
@@ -22,7 +22,7 @@ fn is_insert(symbol: u8) -> bool {
 }
 
 /// Adds rows in memory to the open block.
-pub fn add_rows(rows: &[&[u8]], blocks: &mut Alignments) -> Described<()> {
+pub fn add_rows(rows: &[&[u8]], blocks: &mut Blocks) -> Described<()> {
     let first = blocks.rows.len();
     // Without a dot there is nothing to interpret.
     if rows.iter().all(|row| !push_tidy(&mut blocks.rows, row)) {
@@ -34,7 +34,7 @@ pub fn add_rows(rows: &[&[u8]], blocks: &mut Alignments) -> Described<()> {
 
 impl Msa {
     /// Adds the rows to the open block. Only unaligned letters stay in lower case.
-    pub fn add_to(mut self, blocks: &mut Alignments) -> Described<()> {
+    pub fn add_to(mut self, blocks: &mut Blocks) -> Described<()> {
         let inserts = self.insert_columns();
         if inserts.is_none()
             && !self.dots_are_gaps
@@ -128,7 +128,7 @@ impl Agreement {
 
 /// Refuses a block in which each row resembles only its partner, as pairwise alignments of one
 /// width do. Counting those as one alignment would mostly count unrelated letters.
-pub fn check_not_pairs(blocks: &Alignments, block: usize) -> Described<()> {
+pub fn check_not_pairs(blocks: &Blocks, block: usize) -> Described<()> {
     // A sample of this size settles it.
     const ROWS: usize = 200;
     const COLUMNS: usize = 10_000;

@@ -6,7 +6,7 @@ use crate::format::is_paf_line;
 use crate::input::excerpt;
 use crate::{Input, LeftOut};
 use noodles_sam::alignment::record::Flags;
-use seqgrain_core::{Alignments, Result};
+use seqgrain_core::{Blocks, Result};
 use std::ops::Range;
 
 /// The last read that was not a further piece of one. PAF does not flag such pieces, and mates
@@ -37,7 +37,7 @@ pub(super) fn read_block(
     last: &mut LastRead,
     rows: &mut Rows,
     options: &Options,
-    blocks: &mut Alignments,
+    blocks: &mut Blocks,
     left_out: &mut LeftOut,
 ) -> Result<bool> {
     while input.advance()? {

@@ -1,7 +1,7 @@
 //! Keeps the rows of the species that the user asked for.
 
 use crate::{LeftOut, Reason};
-use seqgrain_core::Alignments;
+use seqgrain_core::Blocks;
 use std::collections::BTreeSet;
 
 /// How many other names are remembered, to suggest when a species is not found.
@@ -11,7 +11,7 @@ const NAMES_SHOWN: usize = 30;
 /// Adds to `met` those that it has, and the first few of the others.
 pub(super) fn select(
     wanted: &[String],
-    blocks: &mut Alignments,
+    blocks: &mut Blocks,
     met: &mut BTreeSet<String>,
     left_out: &mut LeftOut,
 ) -> bool {

@@ -5,7 +5,7 @@ use crate::compression::Compression;
 use crate::{Input, Records};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use seqgrain_core::{Alignments, Result};
+use seqgrain_core::{Blocks, Result};
 
 const SAMPLES: [&str; 11] = [
     ">a one\nAC-T\nGG\n>b\nACGT\nG-\n",
@@ -39,7 +39,7 @@ fn sequences(bytes: &[u8], step: usize) -> Result<Records> {
     SequenceReader::new(input(bytes, step)?)?.read(usize::MAX, usize::MAX)
 }
 
-fn alignments(bytes: &[u8], step: usize) -> Result<Alignments> {
+fn alignments(bytes: &[u8], step: usize) -> Result<Blocks> {
     AlignmentReader::new(input(bytes, step)?, Options::default())?.read(usize::MAX)
 }
 

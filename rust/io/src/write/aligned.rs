@@ -1,7 +1,7 @@
 //! Alignments as MAF, AXT, aligned FASTA or Stockholm.
 
 use super::put;
-use seqgrain_core::{Alignments, GAP, Locus, MISSING, letters_of};
+use seqgrain_core::{Blocks, GAP, Locus, MISSING, letters_of};
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -22,7 +22,7 @@ pub enum AlignedFormat {
 /// Some blocks as text. `written` blocks came before the first of `all`. An error gives the
 /// reason why the format cannot hold a block.
 pub fn aligned(
-    all: &Alignments,
+    all: &Blocks,
     range: Range<usize>,
     format: AlignedFormat,
     written: usize,
@@ -69,7 +69,7 @@ pub fn aligned(
 }
 
 struct Block<'a> {
-    all: &'a Alignments,
+    all: &'a Blocks,
     index: usize,
     number: usize,
 }

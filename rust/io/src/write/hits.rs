@@ -5,7 +5,7 @@ use crate::Records;
 use rayon::prelude::*;
 use seqgrain_core::align::Hit;
 use seqgrain_core::align::cigar::{self, Op};
-use seqgrain_core::{Alignments, Locus};
+use seqgrain_core::{Blocks, Locus};
 use std::ops::Range;
 
 /// The first four need no traceback.
@@ -140,8 +140,8 @@ impl<'a> PairedHits<'a> {
     }
 
     /// The gapped rows, with their names and coordinates.
-    pub fn alignments(&self, pairs: Range<usize>) -> Alignments {
-        let mut blocks = Alignments::default();
+    pub fn alignments(&self, pairs: Range<usize>) -> Blocks {
+        let mut blocks = Blocks::default();
         for Pair { hit, target, query } in pairs.map(|index| self.pair(index)) {
             let rows = cigar::rows(&hit.cigar, [target.aligned(), query.aligned()]);
             for (side, row) in [target, query].iter().zip(rows) {

@@ -52,7 +52,7 @@ pub struct Intron {
 
 /// Every row of a block has the same length.
 #[derive(Clone, Debug, Default, PartialEq, BorshDeserialize, BorshSerialize)]
-pub struct Alignments {
+pub struct Blocks {
     /// Letters, [`GAP`] and [`MISSING`]. Lower case marks a letter that stands in a column without
     /// being aligned to the others there, as in the insert columns of a profile.
     pub rows: Ragged,
@@ -66,7 +66,7 @@ pub struct Alignments {
     pub ends: Vec<usize>,
 }
 
-impl Alignments {
+impl Blocks {
     pub fn len(&self) -> usize {
         self.ends.len()
     }
@@ -173,6 +173,16 @@ impl Alignments {
         let (width, introns) = (self.width(index), self.intron_range(index));
         self.introns[introns.clone()].reverse();
         self.introns[introns].iter_mut().for_each(|intron| intron.column = width - intron.column);
+    }
+
+    /// With every pair of nucleotides turned to its query's own strand.
+    pub fn on_query_strand(mut self) -> Self {
+        for index in 0..self.len() {
+            if self.has_reversed_query(index) {
+                self.turn(index);
+            }
+        }
+        self
     }
 
     /// Names a row of the block that starts at row `first`.

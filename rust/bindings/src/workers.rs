@@ -8,26 +8,38 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-/// The number of threads, with 0 for all, and a function to tell of finished items.
+/// How a call is to run: Python's `Workers`.
 #[derive(FromPyObject, Default)]
-pub struct Workers(usize, Option<Py<PyAny>>);
+pub struct Workers {
+    /// Zero means one for each core.
+    threads: usize,
+    /// Is given the number of items finished since it was last called.
+    advance: Option<Py<PyAny>>,
+}
 
 /// Pools by process and size. A forked child has its parent's pools but not their threads, so it
 /// makes its own. The lock is only taken with the GIL, so a fork never finds it held.
-static POOLS: Mutex<Vec<(u32, usize, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
+static POOLS: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
 
-fn pool(_gil: Python, threads: usize) -> Result<Arc<ThreadPool>> {
+struct Pool {
+    process: u32,
+    threads: usize,
+    pool: Arc<ThreadPool>,
+}
+
+fn thread_pool(_gil: Python, threads: usize) -> Result<Arc<ThreadPool>> {
     let (mut pools, process) = (POOLS.lock().expect("no panic with the lock"), std::process::id());
     // A call never queues behind another Python thread's, where Ctrl-C could not reach it.
     let is_idle = |pool: &Arc<ThreadPool>| Arc::strong_count(pool) == 1;
-    if let Some(found) =
-        pools.iter().find(|pool| (pool.0, pool.1) == (process, threads) && is_idle(&pool.2))
+    if let Some(found) = pools
+        .iter()
+        .find(|own| (own.process, own.threads) == (process, threads) && is_idle(&own.pool))
     {
-        return Ok(found.2.clone());
+        return Ok(found.pool.clone());
     }
     let built = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
     let pool = Arc::new(built.map_err(|why| Error::Input(format!("cannot start threads: {why}")))?);
-    pools.push((process, threads, pool.clone()));
+    pools.push(Pool { process, threads, pool: pool.clone() });
     Ok(pool)
 }
 
@@ -37,10 +49,12 @@ impl Workers {
         py: Python,
         work: impl FnOnce(&Monitor) -> Result<T> + Send,
     ) -> Outcome<T> {
-        let (pool, monitor) = (pool(py, self.0)?, &Monitor::default());
+        let (pool, monitor) = (thread_pool(py, self.threads)?, &Monitor::default());
         let attend = |py: Python| -> PyResult<()> {
             py.check_signals()?;
-            self.1.iter().try_for_each(|tell| tell.call1(py, (monitor.take_progress(),)).map(drop))
+            self.advance
+                .iter()
+                .try_for_each(|advance| advance.call1(py, (monitor.take_progress(),)).map(drop))
         };
         let result = py.detach(|| {
             let (sender, receiver) = channel();

@@ -1,0 +1,24 @@
+"""The values that each option can take. Commands list these too, so this imports nothing heavy."""
+
+from typing import Literal
+
+Criterion = Literal["bic", "aic", "cv", "pooling"]
+TermCriterion = Literal["bic", "aic", "cv"]
+Background = Literal["observed", "uniform"]
+Symmetry = Literal["symmetric", "strand", "asymmetric"]
+Folds = int | Literal["loo"]
+Preset = Literal["two-class", "three-class", "additive"]
+
+Mode = Literal["global", "local", "semiglobal"]
+FreeEnd = Literal["target_start", "target_end", "query_start", "query_end"]
+
+Smoothing = Literal["add", "replace", "interpolate"]
+Measure = Literal["strand_error", "bits_per_letter"]
+
+SequenceFormat = Literal["fasta", "fastq"]
+AlignedFormat = Literal["maf", "axt", "fasta", "stockholm"]
+HitFormat = Literal["table", "scores", "paf", "sam", "bam", AlignedFormat]
+Dialect = Literal["tsv", "csv"]
+BatchFormat = Literal[SequenceFormat, HitFormat, Dialect]
+ExportFormat = Literal["ncbi", "emboss", "parasail", "last", "lastz", "minimap2", "minimap2-legacy"]
+MatrixFormat = Literal["seqgrain", ExportFormat]

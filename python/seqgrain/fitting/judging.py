@@ -1,0 +1,138 @@
+"""The last step of a fit: whether it beats the published matrices, and where it is fragile."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._arrays import Floats
+from .._tables import Tabular
+from ..data.alphabets import DNA, PROTEIN
+from ..matrices.boundaries import chains, margins
+from .choosing import Choice
+from .counts import SubstitutionCounts
+from .estimating import Estimate, scores_of
+from .prediction import held_out_bits, in_bits, information, lead
+from .shrinkage import blend
+
+# A gain smaller than this, in bits a column, is not worth a new matrix however certain it is.
+WORTHWHILE_GAIN = 0.002
+# The usual matrix for each alphabet comes first.
+STANDARDS = {DNA: ("+2/-3", "HOXD70"), PROTEIN: ("BLOSUM62", "BLOSUM45", "BLOSUM80", "PAM250")}
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Tabular):
+    """How well the fit predicts held-out columns, beside each standard matrix at its best scale.
+
+    Attributes:
+        bits: For the fit and each standard, the held-out information in bits a column.
+        rival: The usual standard, unless another is clearly better.
+        gain: The fit's lead over the rival.
+        error: The standard error of that lead.
+    """
+
+    bits: dict[str, float]
+    rival: str
+    gain: float
+    error: float
+
+    @property
+    def keep(self) -> str | None:
+        """The name of the standard to keep, or None where the fit is clearly better."""
+        return None if self.gain > max(2 * self.error, WORTHWHILE_GAIN) else self.rival
+
+    def __str__(self) -> str:
+        gain = f"{self.gain:+.3f} ± {self.error:.3f} bit a column"
+        if self.keep:
+            return f"keep {self.keep}: on held-out columns the fit is not clearly better ({gain})"
+        return f"use the fit: on held-out columns it beats {self.rival} ({gain})"
+
+    def __repr__(self) -> str:
+        return f"<Verdict: {self}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """A row for the fit and for each standard."""
+        return {"matrix": list(self.bits), "held-out bits a column": list(self.bits.values())}
+
+
+def _at_best_scale(name: str, table: Floats) -> Floats:
+    scaled = np.geomspace(0.25, 4, 81)[:, None, None] * in_bits(name).scores
+    return np.asarray(scaled[(information(scaled, table) * table).sum((1, 2)).argmax()])
+
+
+def judge(counts: SubstitutionCounts, choice: Choice, estimate: Estimate) -> Verdict | None:
+    """None where the alphabet has no standards, or nothing can be held out."""
+    names, units = STANDARDS.get(counts.alphabet), counts.unit_tables
+    units = units[units.any((1, 2))]
+    if not names or len(units) < 2:
+        return None
+
+    def tables(rest: Floats) -> list[Floats]:
+        fitted = blend(scores_of(rest, choice), estimate.shrinkage)
+        return [fitted, *(_at_best_scale(name, rest) for name in names)]
+
+    bits, sizes = held_out_bits(units, tables), units.sum((1, 2))
+    # A scale chosen on few columns can do worse than the published one.
+    published = held_out_bits(units, lambda _: [in_bits(name).scores for name in names])
+    bits[:, 1:] = np.where(published.sum(0) > bits[:, 1:].sum(0), published, bits[:, 1:])
+    by_name = dict(zip(("fit", *names), bits.T, strict=True))
+    best = max(names, key=lambda name: by_name[name].sum())
+    over_usual = lead(by_name[best], by_name[names[0]], sizes)
+    rival = best if over_usual.gain > 2 * over_usual.error else names[0]
+    found = lead(by_name["fit"], by_name[rival], sizes)
+    means = {name: float(own.sum() / sizes.sum()) for name, own in by_name.items()}
+    return Verdict(means, rival, found.gain, found.error)
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """Substitutions that score about the same as a shift by one letter with two gaps.
+
+    Attributes:
+        substitutions: The consecutive pairs.
+        margin: How many bits they are ahead of the shift.
+        error: The standard error of that margin.
+    """
+
+    substitutions: tuple[str, ...]
+    margin: float
+    error: float
+
+    def __str__(self) -> str:
+        pairs = " + ".join(self.substitutions)
+        return f"{pairs} against two gaps ({self.margin:+.2f} ± {self.error:.2f} bits)"
+
+
+def find_boundaries(counts: SubstitutionCounts, estimate: Estimate) -> tuple[Boundary, ...]:
+    """The sums of scores within two standard errors of a gap alternative, closest first."""
+    letters, gaps, errors = counts.alphabet, counts.gaps, estimate.errors
+    if gaps.letters < 0.5:
+        return ()
+    scores, opened = estimate.matrix.scores, gaps.insertions + gaps.deletions + 0.5
+    two_gaps_variance = 4 * (1 - estimate.shrinkage) ** 2 / opened / math.log(2) ** 2
+    # At most, three substitutions share one error and two matches have their own.
+    widest = 2 * math.sqrt(two_gaps_variance + (3**2 + 2) * errors.max() ** 2)
+    every = [chain for group in chains(len(letters)) for chain in group.tolist()]
+    found: dict[tuple[float, ...], Boundary] = {}
+    for chain, margin in zip(
+        every, margins(scores, estimate.matrix.gap_open).tolist(), strict=True
+    ):
+        if abs(margin) > widest:
+            continue
+        steps = list(itertools.pairwise(chain))
+        # Substitutions of one class share their error.
+        shared: dict[float, float] = {}
+        for step in steps:
+            shared[scores[step]] = shared.get(scores[step], 0) + errors[step]
+        parts = [*shared.values(), *(errors[code, code] for code in chain[1:-1])]
+        error = math.sqrt(two_gaps_variance + sum(part**2 for part in parts))
+        if abs(margin) <= 2 * error:
+            pairs = tuple(letters[a] + letters[b] for a, b in steps)
+            key = tuple(sorted(scores[step] for step in steps))
+            found.setdefault(key, Boundary(pairs, margin, error))
+    return tuple(sorted(found.values(), key=lambda boundary: abs(boundary.margin) / boundary.error))
