@@ -147,3 +147,63 @@ def test_our_paf_reads_back_and_uneven_files_stay_in_step():
 def test_redirected_input_cannot_be_the_output():
     with fasta("f.fa", ["ACGT"]).open() as file:
         assert "is also an input" in cli("kmers", "-", "-o", "f.fa", stdin=file, fails=True)
+
+
+def test_records_of_other_libraries_keep_everything():
+    import pysam
+    from Bio import SeqIO
+
+    text = "@a first\nACGT\n+\nIIH#\n@b\nGGC\n+\n!5I\n"
+    write("in.fq", text)
+    for records in (
+        SeqIO.parse("in.fq", "fastq"),
+        pysam.FastxFile("in.fq"),
+        pysam.FastxFile("in.fq", persist=False),
+    ):
+        sg.read_sequences(records).save("out.fq")
+        assert Path("out.fq").read_text() == text
+
+
+def test_files_open_in_pysam_stand_for_their_paths():
+    import pysam
+
+    made = sg.simulate_pairs(30)
+    sg.align_pairs(made.targets, made.queries, "+2/-3").save("hits.bam")
+    assert sg.count_substitutions(pysam.AlignmentFile("hits.bam")) == sg.count_substitutions(
+        "hits.bam"
+    )
+    with pytest.raises(sg.SeqgrainError, match="their file's path"):
+        sg.count_substitutions(list(pysam.AlignmentFile("hits.bam")))
+    made.targets.save("targets.fa")
+    assert sg.read_sequences(pysam.FastaFile("targets.fa")) == sg.read_sequences("targets.fa")
+
+
+def test_biopython_alignments_that_hide_strands_or_inserts_are_refused():
+    from Bio import Align, AlignIO
+
+    write("x.maf", "##maf version=1\na\ns t 0 4 + 9 ACGG\ns q 0 4 - 9 ACGT\n")
+    write("x.sto", "# STOCKHOLM 1.0\na ACgT\nb ACaT\n#=GC RF xx.x\n//\n")
+    for found in (
+        AlignIO.parse("x.maf", "maf"),
+        Align.parse("x.maf", "maf"),
+        AlignIO.read("x.sto", "stockholm"),
+    ):
+        with pytest.raises(sg.SeqgrainError, match="reversed rows or insert columns"):
+            sg.count_substitutions(found)
+
+
+def test_a_maf_cut_inside_a_first_row_is_refused():
+    write("x.maf", "a\ns t 0 4 + 9 ACGG\ns q 0 4 + 9 ACGT\n\na\ns t 4 4 + 9 AC")
+    with pytest.raises(sg.SeqgrainError, match="cut off"):
+        sg.read_alignments("x.maf")
+
+
+def test_a_cigar_of_matches_shows_a_wrong_reference():
+    write("x.sam", "r\t0\tt\t1\t60\t3=1X2=\t*\t0\t0\tACGTAC\t*\n")
+    assert sg.read_alignments("x.sam", reference={"t": "ACGGAC"})[0] == ("ACGGAC", "ACGTAC")
+    with pytest.raises(sg.SeqgrainError, match="CIGAR has 2="):
+        sg.read_alignments("x.sam", reference={"t": "ACGGTC"})
+
+
+def test_a_row_of_dots_is_gaps_where_others_spell_their_matches():
+    assert sg.read_alignments(["ACGTAC", "ACGTTC", "......"])[0][2] == "------"

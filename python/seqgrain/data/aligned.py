@@ -15,7 +15,7 @@ from .._arrays import Selection, selected
 from .._tables import NOTEBOOK_ROWS, Tabular, as_html, counted
 from ..choices import AlignedFormat
 from ..errors import SeqgrainError
-from ..files import sources
+from ..files import foreign, sources
 from ..files.background import BATCH_BYTES
 from ..files.formats import PathLike, choose_format
 from ..files.left_out import NOTHING, LeftOut
@@ -73,6 +73,7 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular, Writable, sources.Loaded)
                         "rows"
                     )
                 found = sources.collection(rows)
+                check_rows_suffice(rows, found.items)
                 rows = sources.texts_of(found.items, f"alignment {number}, row")
                 names += found.names
             blocks.append(rows)
@@ -174,6 +175,17 @@ class AlignedPairs(Sequence[tuple[str, ...]], Tabular, Writable, sources.Loaded)
     def _repr_html_(self) -> str:
         rows = int(self.blocks.depths().sum())
         return as_html(self[:NOTEBOOK_ROWS].to_dict(), NOTEBOOK_ROWS, rows)
+
+
+def check_rows_suffice(alignment: object, rows: Sequence[object]) -> None:
+    """Refuses another library's alignment whose rows alone would give a wrong count."""
+    if any(map(foreign.is_mapped_read, rows[:1])):
+        raise SeqgrainError("mapped reads are not the rows of an alignment; pass their file's path")
+    if foreign.needs_its_file(alignment, rows):
+        raise SeqgrainError(
+            "this alignment has reversed rows or insert columns, which its rows do not show; pass "
+            "its file's path, or its rows as str to count them as they are"
+        )
 
 
 class AlignedEncoder(Encoder[AlignedPairs]):

@@ -14,7 +14,7 @@ from ..files.background import BATCH_BYTES, in_background
 from ..files.formats import PathLike
 from ..files.left_out import LeftOut
 from ..files.sources import AlignmentSource, Files, InMemory, SequenceSource, Source
-from .aligned import AlignedPairs
+from .aligned import AlignedPairs, check_rows_suffice
 from .reading_sequences import read_sequences
 
 
@@ -126,6 +126,7 @@ def _in_memory(source: Source, options: ReadOptions) -> AlignedPairs:
         raise SeqgrainError("for a table of counts, use SubstitutionCounts.from_table")
     if not items or sources.as_text(items[0]) is None:
         return AlignedPairs.from_rows(items)
+    check_rows_suffice(source.whole, items)
     rows = sources.texts_of(items, "row")
     if options.pairs and len(rows) % 2:
         raise SeqgrainError(f"{len(rows)} rows cannot be consecutive pairs")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from .. import _native
 from .._arrays import Integers
 from ..errors import SeqgrainError, SeqgrainWarning
-from ..files import sources
+from ..files import foreign, sources
 from ..files.background import ALL, BATCH_BYTES, in_background
 from ..files.left_out import NOTHING, LeftOut
 from ..files.sources import Files, InMemory, SequenceSource, Text
@@ -94,7 +94,9 @@ def read_sequences(source: SequenceSource) -> Sequences:
     if isinstance(found, Files):
         return Sequences.join(stream_sequences(found, threads=1))
     if isinstance(found, InMemory):
-        return Sequences.from_strings(found.items, found.names)
+        headers = list(map(foreign.header_of, found.items, found.names))
+        texts, qualities = sources.texts_of(found.items), foreign.qualities_of(found.items)
+        return Sequences(_native.Records.of(texts, headers, qualities))
     if not isinstance(found, Sequences):
         raise SeqgrainError(f"expected sequences, not {type(found).__name__}")
     return found

@@ -6,7 +6,6 @@ docs/formats.md states the rule for a `str`.
 from __future__ import annotations
 
 import glob
-import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -15,14 +14,15 @@ from typing import Any, Protocol, SupportsBytes
 
 from .. import _native
 from ..errors import SeqgrainError
+from . import foreign
+from .foreign import Text as Text
+from .foreign import as_text as as_text
 from .formats import COMPRESSIONS, PathLike, format_of, names_data, shown, shown_input
 from .left_out import NOTHING, LeftOut
 
-Text = str | bytes
 # No word that someone would choose for a file's name is longer.
 LONGEST_WORD = 40
 _NUCLEOTIDES = re.compile(r"[ACGTUNacgtun*?~-]*")
-_SEQUENCE = re.compile(r"[A-Za-z*?.~-]*")
 _SUFFIX = re.compile(r"[^.~-]\.(?![acgtun]+$)[a-z][a-z0-9]{0,5}$")
 
 
@@ -45,11 +45,16 @@ class Files:
 
 @dataclass(frozen=True)
 class InMemory:
-    """The items of a collection, or one sequence that was given `bare`, outside any."""
+    """The items of a collection, or one sequence that was given `bare`, outside any.
+
+    Attributes:
+        whole: The collection itself, which may say more than its items do.
+    """
 
     items: tuple[Any, ...]
     names: tuple[str, ...] = ()
     bare: bool = False
+    whole: object = None
 
 
 class Loaded:
@@ -99,8 +104,10 @@ def resolve(source: object, *, takes_bare: bool = False) -> Source:
             raise SeqgrainError(f"{source[:20]}...: no such file; put a single sequence in a list")
     if isinstance(source, str | os.PathLike):
         return expand([source], takes_bare)
-    if (text := as_text(source)) is not None:
-        return InMemory((text,), _names_of((source,)), bare=True)
+    if path := foreign.path_of(source):
+        return expand([path])
+    if as_text(source) is not None:
+        return InMemory((source,), foreign.names_of((source,)), bare=True)
     found = collection(source)
     if not ((items := found.items) and all(map(is_path, items))):
         if isinstance(source, Set):
@@ -113,9 +120,11 @@ def resolve(source: object, *, takes_bare: bool = False) -> Source:
 
 def collection(source: object) -> InMemory:
     """The items of a collection in memory, with their names if they have any."""
-    items = _items(source)
+    items = foreign.items_of(source)
     return InMemory(
-        items, tuple(map(str, source)) if isinstance(source, Mapping) else _names_of(items)
+        items,
+        tuple(map(str, source)) if isinstance(source, Mapping) else foreign.names_of(items),
+        whole=source,
     )
 
 
@@ -145,7 +154,7 @@ def is_path(item: object) -> bool:
         return isinstance(item, os.PathLike)
     if "/" in item or os.sep in item or _SUFFIX.search(item):
         return True
-    if not _SEQUENCE.fullmatch(item) and "." in item:
+    if not foreign.SEQUENCE.fullmatch(item) and "." in item:
         return (
             bool(format_of(item))
             or os.path.splitext(item)[1] in COMPRESSIONS
@@ -194,61 +203,6 @@ def _folder(path: PathLike) -> tuple[list[PathLike], int]:
     return [*sorted(wanted, key=_natural_order)], len(entries) - len(wanted)
 
 
-def _is_array(value: object) -> bool:
-    return getattr(value, "__array_ufunc__", None) is not None
-
-
-def _is_table(value: object) -> bool:
-    return hasattr(type(value), "columns") and hasattr(value, "shape")
-
-
-def _items(source: Any) -> tuple[Any, ...]:
-    """The items of a collection. Those of a mapping are its values."""
-    if isinstance(source, list | tuple):
-        return tuple(source)
-    if isinstance(source, io.IOBase):
-        raise SeqgrainError("pass the file's path, not an open file")
-    if _is_table(source):
-        raise SeqgrainError(f"pass one column, not the whole {_kind(source)}")
-    if hasattr(source, "get_gapped_sequences"):  # Biotite's alignments iterate over columns.
-        return tuple(source.get_gapped_sequences())
-    try:
-        items = iter(source.values() if isinstance(source, Mapping) else source)
-    except TypeError:
-        raise SeqgrainError(
-            f"expected a path or an ordered collection, not a {_kind(source)}"
-        ) from None
-    return tuple(items)
-
-
-def as_text(item: Any) -> Text | None:
-    """The letters of one sequence, from any library. None if the item is something else."""
-    if isinstance(item, str | bytes):
-        return item
-    if isinstance(item, bytearray):
-        return bytes(item)
-    if isinstance(item, list | tuple | Mapping | Loaded) or _is_array(item):
-        return None
-    if _is_table(item):
-        return None
-    if hasattr(
-        item, "get_forward_sequence"
-    ):  # pysam holds a mapped read on its reference's strand.
-        return as_text(item.get_forward_sequence())
-    if hasattr(item, "textize"):  # pyhmmer's digital sequences hold codes.
-        return as_text(item.textize())
-    for field in "seq", "sequence":
-        if (inner := getattr(item, field, None)) is not None:
-            return as_text(inner)
-    # Biopython, Biotite, scikit-bio and pyfaidx print a sequence as its letters.
-    prints_itself = getattr(type(item), "__str__", None) is not object.__str__ and hasattr(
-        item, "__len__"
-    )
-    if prints_itself and len(text := str(item)) == len(item) and _SEQUENCE.fullmatch(text):
-        return text
-    return None
-
-
 def text_of(item: object, place: str) -> Text:
     """As `as_text`, but an item that is no sequence is an error at `place`."""
     if (text := as_text(item)) is None:
@@ -266,15 +220,3 @@ def texts_of(items: tuple[object, ...], place: str = "record") -> tuple[Text, ..
     if _native.are_texts(items):
         return items
     return tuple(text_of(item, f"{place} {number}") for number, item in enumerate(items, 1))
-
-
-def _names_of(items: tuple[object, ...]) -> tuple[str, ...]:
-    """The names of other libraries' records, if all have one."""
-    names = []
-    for item in items:
-        found = (getattr(item, field, None) for field in ("id", "query_name", "name"))
-        name = next((name for name in found if name and isinstance(name, str)), None)
-        if name is None or name.startswith("<unknown"):
-            return ()
-        names.append(name)
-    return tuple(names)

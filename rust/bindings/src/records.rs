@@ -44,8 +44,9 @@ impl Records {
     }
 
     #[staticmethod]
-    fn of(texts: Texts, headers: Vec<String>) -> Outcome<Self> {
-        Ok(seqgrain_io::Records::from_texts(&texts.slices()?, &headers)?.into())
+    #[pyo3(signature = (texts, headers, qualities=Vec::new()))]
+    fn of(texts: Texts, headers: Vec<String>, qualities: Vec<String>) -> Outcome<Self> {
+        Ok(seqgrain_io::Records::from_texts(&texts.slices()?, &headers, &qualities)?.into())
     }
 
     #[staticmethod]

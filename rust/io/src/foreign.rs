@@ -2,6 +2,8 @@
 
 const MAP_AGAIN: &str = "it lacks the aligned letters, so write MAF, SAM or PAF with --cs instead";
 const BASECALL: &str = "it holds raw signal, so basecall it first, as with `dorado basecaller`";
+const PIR_CODES: [&str; 10] =
+    [">P1;", ">F1;", ">D1;", ">DL;", ">DC;", ">RL;", ">RC;", ">N1;", ">N3;", ">XX;"];
 const NO_SEQUENCES: &str = "it holds positions, not sequences; `bedtools getfasta` extracts those";
 
 /// The message for a format that has another's name in Biopython.
@@ -58,13 +60,13 @@ pub(crate) fn by_first_line(line: &str) -> Option<String> {
             biopython("MSF", "msf")
         }
         _ if words.contains(&"MSF:") => biopython("MSF", "msf"),
-        _ if [">P1;", ">F1;", ">DL;", ">N1;"].iter().any(|code| line.starts_with(code)) => {
-            biopython("PIR", "pir")
-        }
+        _ if PIR_CODES.iter().any(|code| line.starts_with(code)) => biopython("PIR", "pir"),
         ["#MEGA", ..] => advice("MEGA", "convert it with: seqret -sformat mega FILE out.fa"),
         ["#A3M#", ..] | [">SS_PRED" | ">SS_DSSP" | ">SS_CONF", ..] => a3m(),
         ["#FORMATVERSION", ..] => advice("XMFA", "convert it with: xmfa2maf FILE out.maf"),
         ["PSLAYOUT", ..] => advice("PSL", MAP_AGAIN),
+        ["##ART_ILLUMINA" | "##ART_454", ..] => advice("ART's own format", "run ART with -sam"),
+        ["#SCORE", "NAME1", ..] | ["#NAME1", ..] => advice("LASTZ's table", MAP_AGAIN),
         ["#:LAV", ..] => advice("LAV", MAP_AGAIN),
         ["CHAIN", _, _, _, "+" | "-", ..] => advice("a UCSC chain", "convert it with chainToAxt"),
         ["##GFF-VERSION", ..] => advice("GFF", NO_SEQUENCES),

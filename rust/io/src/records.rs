@@ -27,7 +27,7 @@ pub struct Records {
 
 impl Records {
     /// From texts in memory, with a header for each or for none.
-    pub fn from_texts(texts: &[&[u8]], headers: &[String]) -> Result<Self> {
+    pub fn from_texts(texts: &[&[u8]], headers: &[String], qualities: &[String]) -> Result<Self> {
         let has_break = |text: &[u8]| memchr::memchr2(b'\n', b'\r', text).is_some();
         let in_header = || headers.iter().position(|header| has_break(header.as_bytes()));
         if let Some(index) = texts.iter().position(|text| has_break(text)).or_else(in_header) {
@@ -35,7 +35,16 @@ impl Records {
             return Err(Error::Record { index, message });
         }
         let (letters, headers) = (texts.iter().collect(), headers.iter().collect());
-        Ok(Self { letters, headers, ..Self::default() })
+        let fits = |(text, own): (&&[u8], &String)| {
+            text.len() == own.len() && own.bytes().all(|byte| byte.is_ascii_graphic())
+        };
+        if let Some(index) = texts.iter().zip(qualities).position(|pair| !fits(pair)) {
+            return Err(Error::Record {
+                index,
+                message: "needs one quality, from 0 to 93, for each letter".into(),
+            });
+        }
+        Ok(Self { letters, headers, qualities: qualities.iter().collect(), ..Self::default() })
     }
 
     /// The letters of the row at one `place` in each block, or of all rows.

@@ -206,6 +206,12 @@ pub(crate) fn resolve_dots(first: &[u8], rows: &mut [&mut [u8]]) -> Result<(), S
             }
         }
     }
+    // Rows of nothing but dots prove nothing, if the other rows spell their agreement out.
+    let agrees =
+        |row: &[u8]| row.iter().zip(first).any(|(a, b)| !is_gap(*a) && a.eq_ignore_ascii_case(b));
+    if different == 0 && rows.iter().any(|row| agrees(row)) {
+        return Ok(());
+    }
     // Dots for agreement would be at least a tenth of even very distant rows.
     if same == 0 && 9 * dots > different && dots + different >= 4 {
         rows.iter_mut().for_each(|row| copy_into_dots(first, row));

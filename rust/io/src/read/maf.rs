@@ -24,6 +24,10 @@ fn fields(line: &[u8]) -> Option<[&[u8]; 6]> {
     (found == 12).then(|| std::array::from_fn(|at| &line[edges[2 * at + 1]..edges[2 * at + 2]]))
 }
 
+fn count_letters(row: &[u8]) -> u64 {
+    row.iter().filter(|&&symbol| !is_gap(symbol)).count() as u64
+}
+
 fn add_row(line: &[u8], blocks: &mut Blocks) -> Described<()> {
     let [name, start, size, strand, length, text] =
         fields(line).ok_or("an 's' line needs 7 fields")?;
@@ -43,12 +47,11 @@ fn add_row(line: &[u8], blocks: &mut Blocks) -> Described<()> {
     let (above, row) = blocks.rows.bytes[first_start..].split_at_mut(own_start - first_start);
     // Some programs write a dot for missing data and others for the first row's letter. The size
     // field shows which, since it counts only real letters.
-    let letters = |row: &[u8]| row.iter().filter(|&&symbol| !is_gap(symbol)).count() as u64;
-    let are_missing = letters(text) == locus.size;
+    let are_missing = count_letters(text) == locus.size;
     for column in memchr::memchr_iter(b'.', text) {
         row[column] = above.get(column).copied().filter(|_| !are_missing).unwrap_or(MISSING);
     }
-    match letters(row) == locus.size {
+    match count_letters(row) == locus.size {
         true => Ok(()),
         false => Err(format!(
             "a size of {} fits neither dots for missing data nor dots for the first row's letters",
@@ -83,6 +86,14 @@ pub(super) fn read_block(input: &mut Input, blocks: &mut Blocks) -> Result<bool>
     }
     if started && blocks.rows.len() == first {
         return Err(input.error("a block has no 's' lines; is the file cut off?"));
+    }
+    // Among several rows, one that is cut off shows by its length. A translated row spans codons.
+    if blocks.rows.len() == first + 1 {
+        let (letters, size) = (count_letters(blocks.rows.get(first)), blocks.loci[first].size);
+        if size != letters && size != 3 * letters {
+            let why = format!("a row of size {size} has {letters} letters; is the file cut off?");
+            return Err(input.error(why));
+        }
     }
     Ok(started)
 }

@@ -92,6 +92,7 @@ fn build_rows<'a>(
         same.for_each(|(base, own)| *base = *own);
         if record.md.is_empty() && record.cs.is_empty() {
             check_edit_distance(record, rows)?;
+            check_stated_matches(record, rows)?;
         }
     } else if tag.and(Ok(memchr::memchr(b'=', &rows.query).is_some()))? {
         return Err("SEQ has '=' for the reference's letters; give --reference (reference=)".into());
@@ -118,7 +119,26 @@ fn apply_cs(tag: &[u8], rows: &mut Rows) -> Described<()> {
     }
 }
 
-/// Without MD, only NM can show a wrong reference. Trimming may leave NM too high, never too low.
+/// A CIGAR's `=` says that the read has the reference's letters there.
+fn check_stated_matches(record: &Record, rows: &Rows) -> Described<()> {
+    let mut columns = rows.target.iter().zip(&rows.query);
+    for op in &record.cigar {
+        if matches!(op.kind(), Kind::SoftClip | Kind::HardClip | Kind::Pad | Kind::Skip) {
+            continue;
+        }
+        let own = columns.by_ref().take(op.len());
+        let found = own.filter(|&(&a, &b)| differ(a, b.to_ascii_uppercase())).count();
+        if op.kind() == Kind::SequenceMatch && found > 0 {
+            return Err(format!(
+                "its CIGAR has {}=, but {found} of those letters differ from the reference; {WRONG_REFERENCE}",
+                op.len()
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Without MD, NM can show a wrong reference. Trimming may leave NM too high, never too low.
 fn check_edit_distance(record: &Record, rows: &Rows) -> Described<()> {
     let columns = rows.target.iter().zip(&rows.query);
     let found = columns.filter(|&(&a, &b)| differ(a, b.to_ascii_uppercase())).count() as i64;

@@ -1,7 +1,7 @@
 //! Alignments as MAF, AXT, aligned FASTA or Stockholm.
 
 use super::put;
-use seqgrain_core::{Blocks, GAP, Locus, MISSING, letters_of};
+use seqgrain_core::{Blocks, GAP, Locus, MISSING};
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -75,7 +75,7 @@ struct Block<'a> {
 }
 
 fn count_letters(row: &[u8]) -> u64 {
-    letters_of(row).count() as u64
+    (row.len() - memchr::memchr2_iter(GAP, MISSING, row).count()) as u64
 }
 
 impl Block<'_> {
@@ -94,7 +94,7 @@ impl Block<'_> {
             return self.all.names.get(row).into();
         }
         let role = if row == self.rows().start { "target" } else { "query" };
-        format!("{role}.{}", self.number).into_bytes().into()
+        [role, ".", itoa::Buffer::new().format(self.number)].concat().into_bytes().into()
     }
 
     /// Neither MAF nor AXT can skip an intron, so each exon is a block of its own.
@@ -140,8 +140,15 @@ impl Block<'_> {
         for ((row, locus), part) in self.rows().zip(loci).zip(parts) {
             text.extend_from_slice(b"s ");
             text.extend_from_slice(&self.name(row));
-            let (Locus { start, size, .. }, length) = (locus, locus.least_source_length());
-            put!(text, " {start} {size} {} {length} ", locus.strand());
+            let put_number = |text: &mut Vec<u8>, number: u64| {
+                text.push(b' ');
+                text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+            };
+            put_number(text, locus.start);
+            put_number(text, locus.size);
+            text.extend_from_slice(&[b' ', locus.strand() as u8]);
+            put_number(text, locus.least_source_length());
+            text.push(b' ');
             text.extend_from_slice(part);
             text.push(b'\n');
         }
