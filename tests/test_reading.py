@@ -173,3 +173,11 @@ def test_saved_pairs_read_back(name):
     made = sg.simulate_pairs(30, process=sg.Process(insertion_rate=0))
     made.save(name)
     assert sg.read_alignments(name) == made
+
+
+def test_maf_coordinates_of_every_length():
+    starts = [int("9876543210123"[:digits]) for digits in range(1, 14)]
+    write("x.maf", "a\n" + "".join(f"s r {start} 9 + {start + 9} ACGTACGTA\n" for start in starts))
+    assert [place.start for place in sg.read_alignments("x.maf").locations[0]] == starts
+    with pytest.raises(sg.SeqgrainError, match="not a whole number"):
+        sg.read_alignments(write("y.maf", "a\ns r 1:2 9 + 99 ACGTACGTA\n"))

@@ -72,8 +72,8 @@ class Writer:
         >>> with sg.Writer("long.fa.gz") as writer:
         ...     for reads in sg.stream_sequences("examples/reads.fa"):
         ...         writer.write(reads[reads.lengths > 10])
-        >>> len(sg.read_sequences("long.fa.gz"))
-        3
+        >>> bool(sg.read_sequences("long.fa.gz").lengths.min() > 10)
+        True
     """
 
     def __init__(self, path: PathLike, format: str | None = None, *, threads: int | None = None):

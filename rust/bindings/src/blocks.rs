@@ -43,8 +43,12 @@ impl Blocks {
     #[staticmethod]
     fn of(blocks: Vec<Bound<PyTuple>>, names: Vec<String>) -> Outcome<Self> {
         let mut all = core::Blocks::default();
+        let mut rows = Vec::new();
         for (block, number) in blocks.iter().zip(1..) {
-            let rows = block.iter_borrowed().map(text).collect::<PyResult<Vec<_>>>()?;
+            rows.clear();
+            for row in block.iter_borrowed() {
+                rows.push(text(row)?);
+            }
             let added = add_rows(&rows, &mut all).and_then(|()| all.close_block());
             added.map_err(|why| Error::Input(format!("alignment {number}: {why}")))?;
         }
@@ -61,6 +65,7 @@ impl Blocks {
     fn join(parts: Vec<Bound<Self>>) -> Self {
         let mut all = core::Blocks::default();
         all.rows.bytes.reserve(parts.iter().map(|part| part.get().letters()).sum());
+        all.loci.reserve(parts.iter().map(|part| part.get().0.loci.len()).sum());
         parts.iter().for_each(|part| all.append(&part.get().0));
         Self(all)
     }

@@ -61,6 +61,7 @@ impl AlignmentReader {
     pub fn read(&mut self, bytes: usize) -> Result<Blocks> {
         let mut blocks = Blocks::default();
         blocks.rows.bytes.reserve(bytes.min(1 << 24));
+        blocks.loci.reserve(bytes.min(1 << 24) / 128);
         while blocks.rows.bytes.len() + blocks.names.bytes.len() + 56 * blocks.rows.len() < bytes {
             self.count += 1;
             if !self.read_rows(&mut blocks)? {

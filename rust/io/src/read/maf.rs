@@ -6,9 +6,10 @@ use crate::records::first_word;
 use crate::symbols::{is_gap, push_tidy};
 use fearless_simd::dispatch;
 use seqgrain_core::{Blocks, Locus, MISSING, Result, simd};
+use std::ops::Range;
 
 /// The six fields after the `s` of a line, found from masks of 64 bytes.
-fn fields(line: &[u8]) -> Option<[&[u8]; 6]> {
+fn fields(line: &[u8]) -> Option<[Range<usize>; 6]> {
     // The end of the `s`, then each field's start and end. The last one ends with the line.
     let (mut edges, mut found, mut blank_before) = ([line.len(); 13], 0, 0);
     dispatch!(simd::level(), simd => for start in (0..line.len()).step_by(64) {
@@ -21,7 +22,22 @@ fn fields(line: &[u8]) -> Option<[&[u8]; 6]> {
         }
         blank_before = blank >> 63;
     });
-    (found == 12).then(|| std::array::from_fn(|at| &line[edges[2 * at + 1]..edges[2 * at + 2]]))
+    (found == 12).then(|| std::array::from_fn(|at| edges[2 * at + 1]..edges[2 * at + 2]))
+}
+
+/// Reads up to eight digits as one word, with no branch on their number.
+#[inline(always)]
+fn number_at(line: &[u8], field: Range<usize>) -> Described<u64> {
+    const EACH: u64 = u64::MAX / 255;
+    if let (Some(word), 1..=8) = (line[field.start..].first_chunk(), field.len()) {
+        let digits = (u64::from_le_bytes(*word) ^ (0x30 * EACH)) << (64 - 8 * field.len());
+        if (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH) == 0 {
+            let twos = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+            let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+            return Ok((fours & 0xffff) * 10_000 + (fours >> 32));
+        }
+    }
+    number(&line[field])
 }
 
 fn count_letters(row: &[u8]) -> u64 {
@@ -32,12 +48,13 @@ fn add_row(line: &[u8], blocks: &mut Blocks) -> Described<()> {
     let [name, start, size, strand, length, text] =
         fields(line).ok_or("an 's' line needs 7 fields")?;
     let locus = Locus {
-        start: number(start)?,
-        size: number(size)?,
-        reverse: is_reverse(strand)?,
-        source_length: Some(number(length)?),
+        start: number_at(line, start)?,
+        size: number_at(line, size)?,
+        reverse: is_reverse(&line[strand])?,
+        source_length: Some(number_at(line, length)?),
     };
-    blocks.names.push(name);
+    let text = &line[text];
+    blocks.names.push(&line[name]);
     blocks.loci.push(locus);
     if !push_tidy(&mut blocks.rows, text) {
         return Ok(());

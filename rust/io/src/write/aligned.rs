@@ -1,6 +1,6 @@
 //! Alignments as MAF, AXT, aligned FASTA or Stockholm.
 
-use super::put;
+use super::{put, put_field};
 use seqgrain_core::{Blocks, GAP, Locus, MISSING};
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -140,14 +140,10 @@ impl Block<'_> {
         for ((row, locus), part) in self.rows().zip(loci).zip(parts) {
             text.extend_from_slice(b"s ");
             text.extend_from_slice(&self.name(row));
-            let put_number = |text: &mut Vec<u8>, number: u64| {
-                text.push(b' ');
-                text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-            };
-            put_number(text, locus.start);
-            put_number(text, locus.size);
+            put_field(text, b' ', locus.start);
+            put_field(text, b' ', locus.size);
             text.extend_from_slice(&[b' ', locus.strand() as u8]);
-            put_number(text, locus.least_source_length());
+            put_field(text, b' ', locus.least_source_length());
             text.push(b' ');
             text.extend_from_slice(part);
             text.push(b'\n');

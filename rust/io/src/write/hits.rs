@@ -1,6 +1,6 @@
 //! The aligner's results as a table, as PAF, or as gapped rows.
 
-use super::{Dialect, put};
+use super::{Dialect, put, put_field};
 use crate::Records;
 use rayon::prelude::*;
 use seqgrain_core::align::Hit;
@@ -108,7 +108,8 @@ impl<'a> PairedHits<'a> {
                 let (matches, columns) = (u64::from(hit.matches), u64::from(hit.columns));
                 let identity = (10_000 * matches + columns / 2) / columns.max(1);
                 for Range { start, end } in [target.span, query.span] {
-                    put!(text, "{tab}{start}{tab}{end}");
+                    put_field(text, tab as u8, start);
+                    put_field(text, tab as u8, end);
                 }
                 put!(text, "{tab}{}.{:04}{tab}{}", identity / 10_000, identity % 10_000, hit.cigar);
             }
@@ -159,12 +160,12 @@ impl<'a> PairedHits<'a> {
 }
 
 /// A base as SAM spells it.
+#[inline(always)]
 pub(super) fn sam_base(letter: u8) -> u8 {
-    match letter.to_ascii_uppercase() {
-        b'U' => b'T',
-        b'X' | b'*' | b'?' | b'-' => b'N',
-        upper => upper,
-    }
+    // Without branches, so that loops over it are vectorised.
+    let upper = letter.to_ascii_uppercase();
+    let is_unknown = (upper == b'X') | (upper == b'*') | (upper == b'?') | (upper == b'-');
+    if is_unknown { b'N' } else { upper - u8::from(upper == b'U') }
 }
 
 impl<'a> Pair<'a> {
@@ -196,7 +197,7 @@ impl<'a> Pair<'a> {
 
     /// SAM's NM and MD tags, in which N against N is a mismatch.
     pub(super) fn differences(&self) -> (u32, Vec<u8>) {
-        let (mut edits, mut md, mut matches) = (0, Vec::new(), 0);
+        let (mut edits, mut md, mut matches) = (0, Vec::with_capacity(64), 0);
         let put_matches = |md: &mut Vec<u8>, matches: &mut u32| {
             md.extend_from_slice(itoa::Buffer::new().format(std::mem::take(matches)).as_bytes())
         };
@@ -207,6 +208,13 @@ impl<'a> Pair<'a> {
                     edits += target.len();
                     put_matches(&mut md, &mut matches);
                     md.extend([b'^'].into_iter().chain(target.iter().copied().map(sam_base)));
+                }
+                Op::Match
+                    if target
+                        .iter()
+                        .fold(true, |all, &letter| all & (sam_base(letter) != b'N')) =>
+                {
+                    matches += target.len() as u32;
                 }
                 Op::Match | Op::Mismatch => {
                     for (own, read) in

@@ -20,3 +20,10 @@ macro_rules! put {
     };
 }
 use put;
+
+/// A separator, then a number. It is several times as fast as `put!`.
+#[inline]
+fn put_field(text: &mut Vec<u8>, separator: u8, number: impl itoa::Integer) {
+    text.push(separator);
+    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}
