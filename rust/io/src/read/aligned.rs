@@ -61,8 +61,9 @@ impl AlignmentReader {
     pub fn read(&mut self, bytes: usize) -> Result<Blocks> {
         let mut blocks = Blocks::default();
         blocks.rows.bytes.reserve(bytes.min(1 << 24));
-        blocks.loci.reserve(bytes.min(1 << 24) / 128);
-        while blocks.rows.bytes.len() + blocks.names.bytes.len() + 56 * blocks.rows.len() < bytes {
+        blocks.loci.reserve(bytes.min(1 << 24) / 64);
+        // A row's coordinates take about 16 bytes of its file.
+        while blocks.rows.bytes.len() + blocks.names.bytes.len() + 16 * blocks.rows.len() < bytes {
             self.count += 1;
             if !self.read_rows(&mut blocks)? {
                 break;
