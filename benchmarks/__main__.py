@@ -8,7 +8,16 @@ import seqgrain as sg
 
 from .harness import MISSED
 
-SECTIONS = "aligning", "fitting", "files", "strands", "scaling", "accuracy", "orientation"
+SECTIONS = (
+    "aligning",
+    "fitting",
+    "files",
+    "strands",
+    "scaling",
+    "accuracy",
+    "confidence",
+    "orientation",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", metavar="|".join(SECTIONS))

@@ -8,7 +8,8 @@ import numpy as np
 import seqgrain as sg
 from Bio import AlignIO
 from seqgrain.fitting.choosing import choose
-from seqgrain.fitting.evidence import Method
+from seqgrain.fitting.criteria import choose_classes
+from seqgrain.fitting.evidence import Evidence, Method
 from seqgrain.fitting.substitution_types import types_of
 
 from .harness import SCRATCH, SEQGRAIN, at_most, compare, data, peak_megabytes, run, seconds
@@ -102,6 +103,43 @@ def selection() -> None:
     )
 
 
+def scoring() -> None:
+    """BIC over all 203 partitions. NumPy scores each of the 63 possible classes once, and sums
+    them by one matrix product."""
+    subsets = (np.arange(1, 64)[:, None] >> np.arange(6) & 1).astype(float)
+    uses = np.zeros((63, len(CODES)))
+    for column, code in enumerate(CODES):
+        for label in set(code):
+            uses[sum(1 << at for at in range(6) if code[at] == label) - 1, column] = 1
+
+    def numpy_product(evidence: Evidence) -> np.ndarray:
+        seen, chance = evidence.observed @ subsets.T, evidence.expected @ subsets.T
+        gains = seen * np.log2(np.maximum(seen, 0.5) / chance) / evidence.design_effect[:, None]
+        prices = np.log2(evidence.columns / evidence.design_effect)[:, None] / 2
+        return np.asarray(((gains - prices) @ uses).argmax(1))
+
+    types, random = types_of("ACGT"), np.random.default_rng(0)
+    for corpora, target in (1, 1), (10_000, 3):
+        evidence = Evidence(
+            columns=np.full(corpora, 24_000.0),
+            design_effect=np.ones(corpora),
+            observed=random.poisson([120, 960, 85, 85, 960, 120], (corpora, 6)).astype(float),
+            expected=np.full((corpora, 6), 3000.0),
+            folds=np.zeros((corpora, 0, 7)),
+            errors=np.zeros((corpora, 0)),
+        )
+        ours = partial(choose_classes, evidence, types, "bic")
+        assert ours().tolist() == [list(CODES[best]) for best in numpy_product(evidence)]
+        theirs = seconds(partial(numpy_product, evidence))
+        compare(
+            f"score 203 partitions of {corpora:,}",
+            seconds(ours),
+            "one matrix product",
+            theirs,
+            target,
+        )
+
+
 def training() -> None:
     made, files = (
         sg.simulate_pairs(2000, 1000, DNA, seed=1),
@@ -131,6 +169,7 @@ def training() -> None:
 def main() -> None:
     counting()
     selection()
+    scoring()
     training()
     theirs = seconds(partial(run, sys.executable, "-c", "import numpy"), 10)
     at_most(

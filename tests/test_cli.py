@@ -24,7 +24,9 @@ def files():
 
 def test_the_main_job():
     summary = cli("fit", EXAMPLES / "hayasaka.afa", "-o", "primates.json")
-    assert all(part in summary for part in ("5,367 columns", "AG CT", "012313", "Gap costs"))
+    assert all(
+        part in summary for part in ("5,372 weighted pairs", "AC | AG CT | AT | CG GT", "Gap costs")
+    )
     header, row = (
         line.split("\t") for line in cli("align", *MITOCHONDRIA, "-m", "primates.json").splitlines()
     )

@@ -12,28 +12,25 @@ from hypothesis import strategies as st
 
 def brute_force(rows):
     """The table, then gaps, gap letters, and the columns skipped for a gap and for ambiguity."""
-    table, rest, weight = np.zeros((4, 4)), np.zeros(4), 1 / (len(rows) - 1)
-    for first, second in itertools.combinations(rows, 2):
+    table, gaps, skipped, paired = np.zeros((4, 4)), np.zeros(2), np.zeros(2), 0
+    depths = [sum(letter in "ACGT" for letter in column) for column in zip(*rows, strict=True)]
+    present = [row for row in rows if row.strip("-")] if len(rows) > 2 else rows
+    for first, second in itertools.combinations(present, 2):
         kinds = ""
-        for a, b in zip(first, second, strict=True):
+        for a, b, depth in zip(first, second, depths, strict=True):
             if a in "ACGT" and b in "ACGT":
-                table["ACGT".index(a), "ACGT".index(b)] += weight
-            kinds += (
-                ""
-                if a == b == "-"
-                else "I"
-                if a == "-"
-                else "D"
-                if b == "-"
-                else "N"
-                if "N" in a + b
-                else "M"
-            )
+                table["ACGT".index(a), "ACGT".index(b)] += 1 / (depth - 1)
+            if "-" in a + b:
+                kinds += "" if a == b else "I" if a == "-" else "D"
+            else:
+                kinds += "N" if "N" in a + b else "M"
         inside = re.findall("I+|D+", kinds.strip("ID"))
-        rest += weight * np.array(
-            [len(inside), len("".join(inside)), len(re.findall("[ID]", kinds)), kinds.count("N")]
-        )
-    return table if len(rows) == 2 else (table + table.T) / 2, rest
+        gaps += len(inside), len("".join(inside))
+        skipped += np.array([len(re.findall("[ID]", kinds)), kinds.count("N")]) / (len(present) - 1)
+        paired += len(re.findall("[MN]", kinds))
+    if len(rows) > 2:
+        table, gaps = (table + table.T) / 2, gaps * table.sum() / max(paired, 1)
+    return table, [*gaps, *skipped]
 
 
 @given(
@@ -156,3 +153,25 @@ def test_a_seed_gives_one_result():
 def test_errors_name_their_cause(source, message):
     with pytest.raises(sg.SeqgrainError, match=message):
         sg.fit_matrix(source())
+
+
+def test_a_gap_over_a_hundred_letters_is_missing_sequence():
+    for length, start in itertools.product((99, 100, 101, 300), (1, 40, 64)):
+        row = "C" * start + "-" * length + "CC-C"
+        gaps = sg.count_substitutions([(row, "C" * len(row))]).gaps
+        expected = (2, length + 1, 0) if length <= 100 else (1, 1, length)
+        assert (gaps.insertions, gaps.letters, gaps.missing) == expected
+
+
+def test_reads_of_both_strands_fall_in_the_same_windows():
+    genome = sg.simulate_pairs(1, 640).targets[0]
+    lines = [
+        f"r\t{flag}\tg\t{start + 1}\t60\t{cigar}\t*\t0\t0\t{read}\t*\n"
+        for flag in (0, 16)
+        for start, cigar, read in [
+            (64, "128M", genome[64:192]),
+            (64, "64M256N64M", genome[64:128] + genome[384:448]),
+        ]
+    ]
+    sites = sg.count_substitutions(write("x.sam", "".join(lines)), reference={"g": genome}).by_site
+    assert sorted(size for size in sites.sum((1, 2)) if size) == [128, 128, 256]

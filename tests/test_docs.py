@@ -40,4 +40,4 @@ def test_the_notebook_runs():
         output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
     ]
     assert sum("image/png" in data for data in shown) == 2
-    assert any("012213" in data.get("text/html", "") for data in shown)
+    assert any("AC | AG CT | AT CG | GT" in data.get("text/html", "") for data in shown)

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -91,9 +92,9 @@ def test_leave_one_out():
     ("name", "columns", "chosen", "runner_up", "behind"),
     [
         ("danRer10.hg38.net.axt", 133_987, "012010", "012310", 6.1),
-        ("gallwasp_COI_ATrich.afa", 17_233, "011010", "011210", 5.6),
+        ("gallwasp_COI_ATrich.afa", 17_240, "011010", "011210", 5.6),
         ("brown.afa", 2_238, "010010", "012212", 0.1),
-        ("hayasaka.afa", 5_367, "012213", "012313", 0.01),
+        ("hayasaka.afa", 5_372, "012213", "012313", 0.01),
     ],
 )
 def test_real_alignments(data, name, columns, chosen, runner_up, behind):
@@ -204,6 +205,17 @@ def test_a_fit_near_a_gap_boundary_says_so():
     assert near(0.035) == []
 
 
+def gapped_like(matrix, process):
+    rate, length = matrix.gap_chances.open, 1 / (1 - matrix.gap_chances.extend)
+    return replace(
+        process,
+        insertion_rate=rate,
+        deletion_rate=rate,
+        insertion_length=length,
+        deletion_length=length,
+    )
+
+
 def test_the_verdict_keeps_the_matrix_that_made_the_data():
     blosum = sg.ScoringMatrix.load("BLOSUM62")
     odds = np.exp2(
@@ -212,11 +224,17 @@ def test_the_verdict_keeps_the_matrix_that_made_the_data():
     shares = np.linalg.solve(odds, np.ones(20))
     fit = sg.fit_matrix(
         sg.simulate_pairs(
-            100, 200, sg.Process.from_joint(odds * np.outer(shares, shares), "protein")
+            100,
+            200,
+            gapped_like(blosum, sg.Process.from_joint(odds * np.outer(shares, shares), "protein")),
         )
     )
     assert str(fit.verdict).startswith("keep BLOSUM62") and fit.shrinkage > 0.7
-    assert sg.fit_matrix(sg.simulate_pairs(400, process=sg.Process())).verdict.keep == "+2/-3"
+    blastn = sg.ScoringMatrix.simple()
+    process = gapped_like(blastn, sg.Process(2 ** (2 * blastn.bits_per_unit) / 4))
+    assert sg.fit_matrix(sg.simulate_pairs(400, process=process)).verdict.keep == "+2/-3"
+    other_gaps = replace(process, insertion_rate=0.05, insertion_length=4)
+    assert sg.fit_matrix(sg.simulate_pairs(400, process=other_gaps)).verdict.keep is None
     assert sg.fit_matrix(EXAMPLES / "hayasaka.afa").verdict.keep is None
 
 

@@ -11,7 +11,7 @@ def test_the_page_stands_alone_and_names_stay_text():
     sg.simulate_pairs(100).save(f"{HOSTILE}.maf")
     cli("fit", f"{HOSTILE}.maf", "--report", "fit.html")
     page = Path("fit.html").read_text()
-    assert "&lt;img src=x" in page and HOSTILE not in page and "010010" in page
+    assert "&lt;img src=x" in page and HOSTILE not in page and "AC AT CG GT | AG CT" in page
     assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"]
 
 
@@ -30,7 +30,7 @@ def test_figures_show_the_numbers():
     matrix, pairs, ranking = fit.plot().axes
     assert matrix.images[0].get_array().tolist() == fit.matrix.scores.tolist()
     assert {label.get_text() for label in pairs.get_xticklabels()[:2]} == {"AG", "CT"}
-    assert ranking.get_yticklabels()[0].get_text() == "010010"
+    assert ranking.get_yticklabels()[0].get_text() == "AC AT CG GT | AG CT"
     study = sg.study_recovery(sizes=[25, 50], criteria=["bic"], corpora=20)
     assert study.plot().axes[0].lines[0].get_ydata().tolist() == study.table["rate"]
     assert study.plot()._repr_png_().startswith(b"\x89PNG")

@@ -199,10 +199,11 @@ def test_a_maf_cut_inside_a_first_row_is_refused():
 
 
 def test_a_cigar_of_matches_shows_a_wrong_reference():
-    write("x.sam", "r\t0\tt\t1\t60\t3=1X2=\t*\t0\t0\tACGTAC\t*\n")
-    assert sg.read_alignments("x.sam", reference={"t": "ACGGAC"})[0] == ("ACGGAC", "ACGTAC")
-    with pytest.raises(sg.SeqgrainError, match="CIGAR has 2="):
-        sg.read_alignments("x.sam", reference={"t": "ACGGTC"})
+    write("x.sam", "r\t0\tt\t1\t60\t3=1X6=\t*\t0\t0\tACGTACGGAT\t*\n")
+    for genome in "ACGGACGGAT", "ACGGACGGAC":
+        assert sg.read_alignments("x.sam", reference={"t": genome})[0] == (genome, "ACGTACGGAT")
+    with pytest.raises(sg.SeqgrainError, match="9 matches, but 6 of them differ"):
+        sg.read_alignments("x.sam", reference={"t": "TTTGTTTGAT"})
 
 
 def test_a_row_of_dots_is_gaps_where_others_spell_their_matches():

@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 import seqgrain as sg
 from helpers import AMINO_ACIDS, stranded
+from seqgrain.fitting.models import ClassModel
+from seqgrain.fitting.prediction import information
+from seqgrain.fitting.uncertainty import t_95
 from seqgrain.strands.calibration import SURE_BITS
 
 
@@ -134,3 +137,43 @@ def test_posterior_decoding_against_every_alignment(seed):
     assert hit.confidence == pytest.approx(expected, abs=1e-6)
     right = {path: sum(posterior[pair] for pair in pairs_of(path)) for path in weights}
     assert right[found] == pytest.approx(max(right.values()), abs=1e-6)
+
+
+def test_a_protein_partition_pays_for_its_design_effect_classes_and_name():
+    pairs = list(protein_pairs(60))
+    fit = sg.fit_matrix(pairs * 3, groups=list(range(60)) * 3)
+    for row in fit.ranking[:4]:
+        sizes, effect = list(map(len, row.partition.classes)), fit.design_effect
+        ways = math.factorial(190 + len(sizes) - 1) // math.prod(
+            map(math.factorial, [len(sizes) - 1, *sizes])
+        )
+        naming = math.log2(ways) - math.log2(math.factorial(len(sizes)))
+        price = len(sizes) / 2 * math.log2(fit.columns / effect)
+        assert effect > 2 and row.score == pytest.approx(
+            row.log_likelihood / effect - price - naming
+        )
+
+
+def test_held_out_refits_keep_the_number_of_classes():
+    observed, expected = np.array([10.0, 11, 100, 101, 1000, 1001, 1002]), np.ones(7)
+    odds = ClassModel(np.array([0, 1, 2, 0, 1, 2, 0]), naming=0.0).odds(observed, expected)
+    assert odds.tolist() == [10.5, 10.5, 100.5, 100.5, 1001, 1001, 1001]
+
+
+def test_information_is_against_the_letters_of_both_sequences():
+    table, scores = np.array([[4.0, 3], [0, 1]]), np.array([[1.0, -1], [-2, 2]])
+    shares = np.array([12, 6]) / 18
+    assert np.exp2(information(scores, table)) @ shares == pytest.approx([1, 1])
+
+
+def test_small_whole_scores_are_exported_as_they_are():
+    for format in "ncbi", "emboss", "parasail", "last":
+        for matrix in sg.ScoringMatrix.simple(1, -1, 3, 1), sg.ScoringMatrix.simple(40, -51, 70, 9):
+            assert matrix.export(format).matrix == matrix
+    lopsided = sg.ScoringMatrix("ACGT", 5 * np.eye(4) - 3 + np.diag([1, 0, 0, 0]), 7, 2)
+    assert "strand" in lopsided.export("lastz").note and not lopsided.export("last").note
+
+
+def test_students_t_against_its_table():
+    table = {1: 12.706, 2: 4.303, 3: 3.182, 5: 2.571, 10: 2.228, 39: 2.023}
+    assert {freedom: t_95(freedom) for freedom in table} == pytest.approx(table, abs=0.005)

@@ -197,7 +197,7 @@ def test_the_samples_of_faults(data):
     faults = data / "faults"
     for name, expected in [
         ("inserts.sto.gz", 75.8),
-        ("dots.aln", 75.9),
+        ("dots.aln", identity(data / "dna_aligned/hayasaka.afa")),
         ("dots_protein.afa", 36.2),
         ("dots.maf", 73.6),
     ]:

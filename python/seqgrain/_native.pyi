@@ -20,6 +20,7 @@ CODON_COMPONENTS: int
 CODON_STATES: int
 CODON_WORDS: int
 FEWEST_UNITS: int
+LONGEST_GAP: int
 MAX_ENUMERATED_TYPES: int
 MAX_K: int
 TALLY_EXTRAS: list[str]
@@ -47,6 +48,7 @@ class _Tally(TypedDict):
 class _Tallies(TypedDict):
     by_alignment: _Tally
     by_stretch: _Tally
+    by_site: _Floats
 
 class _Summaries(TypedDict):
     tables: _Floats

@@ -18,6 +18,7 @@ from .options import SOURCE, also_left_out, check_paths, say
     "-m", "--matrix", required=True, help="A file, or a name such as BLOSUM62, HOXD70 or +2/-3."
 )
 @options.gap_costs
+@options.identity
 @click.option(
     "--mode",
     type=options.choice(choices.Mode),
@@ -48,6 +49,7 @@ def align(
     matrix: str,
     gap_open: float | None,
     gap_extend: float | None,
+    identity: float | None,
     mode: choices.Mode,
     free_ends: list[choices.FreeEnd],
     one_target: bool,
@@ -73,7 +75,7 @@ def align(
     format = hit_format(output, format)
     align_batch = partial(
         sg.align_pairs,
-        matrix=sg.ScoringMatrix.load(matrix, gap_open, gap_extend),
+        matrix=options.load_matrix(matrix, gap_open, gap_extend, identity),
         mode=mode,
         band=band,
         traceback=format != "scores",

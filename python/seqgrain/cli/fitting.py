@@ -39,6 +39,7 @@ _shared = options.together(
         default="symmetric",
         help="strand suits genomes, and asymmetric suits sequencing errors.",
     ),
+    options.identity,
     options.running,
     options.reading,
     options.study_option(
@@ -76,6 +77,7 @@ def _run(
     format: choices.MatrixFormat | None,
     as_json: bool,
     report: Path | None,
+    identity: float | None,
     **keywords: Any,
 ) -> None:
     import json
@@ -91,19 +93,24 @@ def _run(
         check_page_name(report)
     if format not in (None, "seqgrain") and not output:
         raise click.UsageError("--format needs -o, to say where the matrix goes")
+    if identity is not None and not output:
+        raise click.UsageError("--identity needs -o, to say where the rescaled matrix goes")
     format = matrix_format(output or "-", format)
     found = work(**keywords)
     text = json.dumps(record(found.findings), indent=2) if as_json else str(found)
     contents: dict[PathLike, str | bytes] = {}
-    export = None if format == "seqgrain" else found.matrix.export(format)
+    matrix = found.matrix if identity is None else found.matrix.rescale(identity)
+    export = None if format == "seqgrain" else matrix.export(format)
     if output:
-        contents[output] = export.file_text if export else found.matrix.to_json()
+        contents[output] = export.file_text if export else matrix.to_json()
     if report:
         contents[report] = found.report()
     takes_standard_output = any(map(is_standard_output, contents))
     write_files(contents if takes_standard_output else contents | {"-": text + "\n"})
     if takes_standard_output:
         say(text)
+    if identity is not None:
+        say(f"The saved matrix is rescaled to {identity:.1%} identity.")
     if export:
         say(f"Exported for {export.format}: {export.loss}.")
 
@@ -174,12 +181,14 @@ def train(paths: tuple[Path, ...], one_target: bool, one_query: bool, **keywords
     help="By default the output's suffix decides.",
 )
 @options.gap_costs
+@options.identity
 @options.output
 def export(
     matrix: str,
     format: choices.MatrixFormat | None,
     gap_open: float | None,
     gap_extend: float | None,
+    identity: float | None,
     output: Path,
 ) -> None:
     """Convert a MATRIX, by file or by name, for another tool."""
@@ -188,7 +197,7 @@ def export(
     if not (format or format_of(output)):
         raise click.UsageError("give --format, or an output whose suffix names one")
     check_paths([matrix], [output])
-    _save(sg.ScoringMatrix.load(matrix, gap_open, gap_extend), output, format)
+    _save(options.load_matrix(matrix, gap_open, gap_extend, identity), output, format)
 
 
 COMMANDS = fit, train, export

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..files.formats import PathLike
     from ..files.left_out import LeftOut
     from ..files.sources import Files
+    from ..matrices.matrix import ScoringMatrix
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
@@ -115,13 +116,18 @@ one_side = together(
     click.option("--one-target", is_flag=True, help="Pair every query with the one target."),
     click.option("--one-query", is_flag=True, help="Pair every target with the one query."),
 )
+identity = click.option(
+    "--identity",
+    type=float,
+    help="Rescale the matrix for sequences of this identity, such as 0.7.",
+)
 gap_costs = together(
     click.option("--gap-open", type=float, help="The cost of a gap's first letter."),
     click.option("--gap-extend", type=float, help="The cost of each further letter."),
 )
 
 
-def _identity(path: PathLike, standard: int) -> object:
+def _file_identity(path: PathLike, standard: int) -> object:
     """What two names of one file share. `standard` is the descriptor that `-` stands for."""
     with suppress(OSError):
         found = os.fstat(standard) if os.fspath(path) == "-" else os.stat(path)
@@ -140,10 +146,10 @@ def check_paths(
         raise SeqgrainError("only one input can be standard input")
     # A terminal or a socket may be both read and written.
     regular = [path for path in given if os.path.isfile(0 if os.fspath(path) == "-" else path)]
-    taken = {_identity(path, 0): "an input" for path in regular}
+    taken = {_file_identity(path, 0): "an input" for path in regular}
     for path in filter(None, outputs):
-        own, name = _identity(path, 1), "standard output" if path == Path("-") else shown(path)
-        if own in taken and own != _identity(os.devnull, 1):
+        own, name = _file_identity(path, 1), "standard output" if path == Path("-") else shown(path)
+        if own in taken and own != _file_identity(os.devnull, 1):
             raise SeqgrainError(
                 f"{name}: is also {taken[own]}; choose another name for this output"
             )
@@ -152,6 +158,16 @@ def check_paths(
                 f"{name}: cannot be written: there is no folder {shown(path.parent)}"
             )
         taken[own] = "another output"
+
+
+def load_matrix(
+    source: str, gap_open: float | None, gap_extend: float | None, identity: float | None
+) -> ScoringMatrix:
+    """Gap costs given are on the scale of the matrix as loaded, and are rescaled with it."""
+    from ..matrices.matrix import ScoringMatrix
+
+    matrix = ScoringMatrix.load(source, gap_open, gap_extend)
+    return matrix if identity is None else matrix.rescale(identity)
 
 
 def single_side(one_target: bool, one_query: bool) -> Literal["target", "query"] | None:

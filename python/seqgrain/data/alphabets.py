@@ -9,6 +9,8 @@ from ..errors import SeqgrainError
 
 DNA = "ACGT"
 PROTEIN = "ACDEFGHIKLMNPQRSTVWY"
+# Dayhoff's order: cysteine, small, acid and amide, basic, aliphatic, aromatic.
+PROTEIN_BY_CHEMISTRY = "CSTPAGNDEQHRKMILVFYW"
 MAX_LETTERS = 64
 
 # What each code stands for. N comes first because the batch kernel takes five codes.
@@ -40,6 +42,14 @@ def standard_part(letters: str) -> str | None:
         if set(standard) <= set(own) <= {*standard, *_AMBIGUITY[standard], *"X*-"}:
             return standard
     return None
+
+
+def for_reading(letters: str) -> list[int]:
+    """The places of the letters, in the order in which to show them."""
+    return [
+        letters.index(letter)
+        for letter in (PROTEIN_BY_CHEMISTRY if letters == PROTEIN else letters)
+    ]
 
 
 def ambiguity(letters: str) -> dict[str, str]:

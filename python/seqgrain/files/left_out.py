@@ -63,6 +63,10 @@ class LeftOut(Tabular):
         return LeftOut(merged)
 
     def __str__(self) -> str:
+        return self.describe()
+
+    def describe(self, column: str = "column") -> str:
+        """The account in a phrase. `column` is what to call a column."""
         parts = []
         for unit, all_reasons in self.counts.items():
             # A batch may take back letters that another showed as clipped.
@@ -70,7 +74,8 @@ class LeftOut(Tabular):
                 continue
             each = [f"{count:,.0f} {reason}" for reason, count in reasons.items()]
             listed = ", ".join(each if len(each) > 1 else reasons)
-            parts.append(f"{counted(sum(reasons.values()), unit[:-1])} ({listed})")
+            noun = column if unit == "columns" else unit[:-1]
+            parts.append(f"{counted(sum(reasons.values()), noun)} ({listed})")
         return "; ".join(parts) or "nothing"
 
     def __repr__(self) -> str:

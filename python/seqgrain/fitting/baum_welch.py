@@ -20,8 +20,10 @@ from ..matrices.gaps import MOST_EXTEND, MOST_FITTED_OPEN, GapChances
 from ..matrices.matrix import ScoringMatrix
 from ..matrices.pair_model import PairModel
 from . import shrinkage
-from .counts import SubstitutionCounts
+from .counts import SubstitutionCounts, extra, tables
+from .missing_information import Feedback
 from .prediction import in_bits
+from .priors import gap_chances
 from .substitution_types import SubstitutionTypes
 
 # Leaving out more pairs than this share, for being too distant to seed, would bias the scores.
@@ -37,6 +39,14 @@ NUCLEOTIDE_HALF_WIDTH, OTHER_HALF_WIDTH = 10, 32
 # The rounds start from these, which are typical of pairs 10% to 25% apart. The gap chances stay in
 # as a weak prior worth so many columns, which keeps tiny corpora finite.
 FIRST_GAPS, FIRST_OVERHANG, PRIOR_COLUMNS = GapChances(open=0.02, extend=0.4), 0.2, 10
+# The guides are found again if the matrix that found them scores the alignments at less than this
+# share of what the trained one does. Two more times gave the true gap costs at 62% identity.
+LEAST_GUIDE_SCORE, MOST_REBUILDS = 0.6, 2
+# Pairs that align less than this share of their shorter sequences get a warning, and their guides
+# stay as they are. A shared tail or adapter stays below it, and its scores would align anything.
+LEAST_ALIGNED = 0.2
+# How training passes on noise is measured on a sample of about this many letters.
+FEEDBACK_LETTERS = 40_000
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,7 @@ class Learnt:
     related: Mapping[str, NDArray[Any]]
     converged: bool
     iterations: int
+    feedback: Feedback
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,16 @@ class _Parameters:
         return PairModel(odds, self.insertion, self.deletion, self.overhang, half_width)
 
 
+@dataclass(frozen=True)
+class _Round:
+    """A model, the counts that it expects, each guide's chance of being related, and the next."""
+
+    parameters: _Parameters
+    counts: SubstitutionCounts
+    related: Floats
+    improved: _Parameters
+
+
 def _first_guess(letters: str) -> ScoringMatrix:
     """In bits, for about 70% identity: lenient enough to find distant pairs."""
     if letters == alphabets.PROTEIN:
@@ -81,19 +102,19 @@ def _first_guess(letters: str) -> ScoringMatrix:
 
 
 def _maximise(
-    counts: SubstitutionCounts, types: SubstitutionTypes, prior: Floats, flush_share: float
+    totals: Floats, types: SubstitutionTypes, prior: Floats, flush_share: float
 ) -> _Parameters:
     """`prior` is the first guess's joint chances, which count as half a column for each pair."""
 
+    def total(name: str) -> float:
+        return float(extra(totals, name))
+
     def chances(gaps: float, letters: float) -> GapChances:
-        opening = (gaps + PRIOR_COLUMNS * FIRST_GAPS.open) / (counts.gaps.openings + PRIOR_COLUMNS)
+        opening = (gaps + PRIOR_COLUMNS * FIRST_GAPS.open) / (total("openings") + PRIOR_COLUMNS)
         extending = (letters - gaps + FIRST_GAPS.extend) / (letters + 1)
         return GapChances(min(opening, MOST_FITTED_OPEN), min(extending, MOST_EXTEND))
 
-    table, total = (
-        types.symmetrised(counts.table) + prior * prior.size / 2,
-        counts.by_alignment.total,
-    )
+    table = types.symmetrised(tables(totals)) + prior * prior.size / 2
     return _Parameters(
         joint=table / table.sum(),
         insertion=chances(total("insertions"), total("inserted_letters")),
@@ -129,6 +150,69 @@ def _find_guides(
     return guides
 
 
+def _guide_matrix(parameters: _Parameters, counts: SubstitutionCounts) -> ScoringMatrix:
+    """Guides are found on either strand, so this is symmetric."""
+    joint = (parameters.joint + parameters.joint.T) / 2
+    scores = np.log2(joint / np.outer(joint.sum(0), joint.sum(0)))
+    gaps = gap_chances(counts.by_alignment.totals).costs()
+    # Coarse numbers keep the aligner in its narrowest lanes.
+    return ScoringMatrix(
+        counts.alphabet,
+        np.maximum(scores, -2 * gaps.open + 1).round(1),
+        round(gaps.open, 1),
+        max(round(gaps.extend, 1), 0.1),
+    )
+
+
+def _total_score(matrix: ScoringMatrix, counts: SubstitutionCounts) -> float:
+    gaps = counts.gaps
+    cost = gaps.count * matrix.gap_open + (gaps.letters - gaps.count) * matrix.gap_extend
+    return float((matrix.scores * counts.table).sum() - cost)
+
+
+def aligned_share(columns: float, guides: Mapping[str, NDArray[Any]]) -> float:
+    """Of the shorter sequences of the pairs that have these guides."""
+    firsts = np.unique(guides["pair"], return_index=True)[1]
+    shorter = np.minimum(guides["target_length"], guides["query_length"])[firsts]
+    return float(columns / max(shorter.sum(), 1))
+
+
+class _Trainer:
+    """The rounds of training on one set of guides."""
+
+    def __init__(self, guides: _native.Guides, types: SubstitutionTypes, threads: int | None):
+        self._guides, self._types, self._threads = guides, types, threads
+        self.placements = {name: np.asarray(own) for name, own in guides.placements().items()}
+        guess = _first_guess(types.letters)
+        self._codes = len(guess.coding.spellings)
+        self.prior = np.exp2(guess.scores) / np.exp2(guess.scores).sum()
+
+    def step_for(self, letters: int, fewest_guides: int) -> int:
+        """Every this many guides make a sample of about so many letters."""
+        held = int(self.placements["target_letters"].sum() + self.placements["query_letters"].sum())
+        return max(1, min(held // letters, len(self.placements["pair"]) // fewest_guides))
+
+    def round(self, parameters: _Parameters, step: int) -> _Round:
+        letters = self._types.letters
+        half_width = NUCLEOTIDE_HALF_WIDTH if letters == alphabets.DNA else OTHER_HALF_WIDTH
+        model = parameters.model(self._codes, half_width)
+        found = self._guides.expect(model, workers(self._threads), letters=len(letters), step=step)
+        counts = SubstitutionCounts.from_tallies(letters, found["tallies"])
+        flush_share = (found["flush_ends"] + 0.5) / (2 * found["related"].sum() + 1)
+        improved = _maximise(counts.by_alignment.totals, self._types, self.prior, flush_share)
+        return _Round(parameters, counts, found["related"], improved)
+
+    def feedback(self, last: _Round) -> Feedback:
+        step = self.step_for(FEEDBACK_LETTERS, fewest_guides=5)
+
+        def one_round(totals: Floats) -> Floats:
+            parameters = _maximise(totals, self._types, self.prior, 1 - last.improved.overhang)
+            return self.round(parameters, step).counts.by_alignment.totals
+
+        sampled = self.round(last.parameters, step).counts.by_alignment.totals
+        return Feedback.measure(last.counts.by_alignment.totals, sampled, self._types, one_round)
+
+
 def learn(
     sides: Paired,
     types: SubstitutionTypes,
@@ -137,29 +221,33 @@ def learn(
     threads: int | None,
     progress: bool | None,
 ) -> Learnt:
-    letters, guess = types.letters, _first_guess(types.letters)
-    guides = _find_guides(sides, guess, threads, progress)
-    placements = guides.placements()
-    prior = np.exp2(guess.scores) / np.exp2(guess.scores).sum()
-    parameters = _Parameters(prior, FIRST_GAPS, FIRST_GAPS, FIRST_OVERHANG)
-    held = int(placements["target_letters"].sum() + placements["query_letters"].sum())
-    step = max(1, min(held // WARM_UP_LETTERS, len(placements["pair"]) // WARM_UP_GUIDES))
-    half_width = NUCLEOTIDE_HALF_WIDTH if letters == alphabets.DNA else OTHER_HALF_WIDTH
+    guide_matrix = _first_guess(types.letters)
+    trainer = _Trainer(_find_guides(sides, guide_matrix, threads, progress), types, threads)
+    parameters = _Parameters(trainer.prior, FIRST_GAPS, FIRST_GAPS, FIRST_OVERHANG)
+    step, rebuilds = trainer.step_for(WARM_UP_LETTERS, WARM_UP_GUIDES), 0
     before, converged = None, False
     with Progress(progress, "training", "iterations") as advance:
         for iteration in range(1, max_iterations + 1):
             step = 1 if iteration == max_iterations else step
-            model = parameters.model(len(guess.coding.spellings), half_width)
-            found = guides.expect(model, workers(threads), letters=len(letters), step=step)
-            counts = SubstitutionCounts.from_tallies(letters, found["tallies"])
-            flush_share = (found["flush_ends"] + 0.5) / (2 * found["related"].sum() + 1)
-            parameters = _maximise(counts, types, prior, flush_share)
-            settled = before is not None and _settled(counts.by_alignment.totals, before)
+            last = trainer.round(parameters, step)
+            parameters, totals = last.improved, last.counts.by_alignment.totals
+            settled = before is not None and _settled(totals, before)
+            if settled and rebuilds < MOST_REBUILDS and iteration < max_iterations:
+                learnt = _guide_matrix(parameters, last.counts)
+                first, own = (_total_score(one, last.counts) for one in (guide_matrix, learnt))
+                is_related = (
+                    aligned_share(step * last.counts.columns, trainer.placements) >= LEAST_ALIGNED
+                )
+                # Guides that lost letters give biased counts, so one rebuilding calls for another.
+                if rebuilds or (is_related and first < LEAST_GUIDE_SCORE * own):
+                    trainer = _Trainer(
+                        _find_guides(sides, learnt, threads, progress), types, threads
+                    )
+                    before, rebuilds = None, rebuilds + 1
+                    continue
             if converged := settled and step == 1:
                 break
-            before, step = (None, 1) if settled else (counts.by_alignment.totals, step)
+            before, step = (None, 1) if settled else (totals, step)
             advance(1)
-    related = {
-        name: np.asarray(column)[found["related"] > 0.5] for name, column in placements.items()
-    }
-    return Learnt(counts, related, converged, iteration)
+    related = {name: column[last.related > 0.5] for name, column in trainer.placements.items()}
+    return Learnt(last.counts, related, converged, iteration, trainer.feedback(last))

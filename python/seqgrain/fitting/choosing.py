@@ -13,6 +13,7 @@ from .evidence import Evidence, Method, evidence_of
 from .models import ClassModel, TermModel
 from .ranking import Entry, Ranking
 from .substitution_types import SubstitutionTypes
+from .units import Units
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Choice:
     types: SubstitutionTypes
     method: Method
     evidence: Evidence
+    units: Units
 
     @property
     def design_effect(self) -> float:
@@ -68,9 +70,9 @@ def choose(
     terms: TermModel | None = None,
 ) -> Choice:
     """The best classes or, if the user gave them, the `terms`."""
-    evidence = evidence_of(counts, types, method, threads)
+    evidence, units = evidence_of(counts, types, method, threads)
     if terms:
-        return Choice(terms, types, method, evidence)
+        return Choice(terms, types, method, evidence, units)
     labels = criteria.choose_classes(evidence, types, method.criterion)[0]
     naming = None if types.enumerable else evidence.design_effect.item()
-    return Choice(ClassModel(labels, naming), types, method, evidence)
+    return Choice(ClassModel(labels, naming), types, method, evidence, units)

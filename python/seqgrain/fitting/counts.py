@@ -72,22 +72,41 @@ class Gaps:
         deletions: The number of gaps in the second.
         letters: The total length of both kinds.
         openings: The number of places where a gap could have opened.
+        missing: The letters opposite gaps of more than 100, which are taken for missing sequence
+            and are in none of the other numbers.
     """
 
     insertions: float
     deletions: float
     letters: float
     openings: float
+    missing: float = 0.0
+
+    @classmethod
+    def of(cls, totals: Floats) -> Gaps:
+        """For seqgrain's own use: from one bin of a tally."""
+        own = dict(
+            zip(_native.TALLY_EXTRAS, totals[-len(_native.TALLY_EXTRAS) :].tolist(), strict=True)
+        )
+        letters = own["inserted_letters"] + own["deleted_letters"]
+        return cls(
+            own["insertions"], own["deletions"], letters, own["openings"], own["long_gap_letters"]
+        )
+
+    @property
+    def count(self) -> float:
+        """The insertions and deletions together."""
+        return self.insertions + self.deletions
 
     @property
     def open_probability(self) -> float:
         """The chance that a gap opens in one of the two sequences, with half a gap added."""
-        return (self.insertions + self.deletions + 0.5) / (2 * self.openings + 4)
+        return (self.count + 0.5) / (2 * self.openings + 4)
 
     @property
     def extend_probability(self) -> float:
         """The chance that a gap goes on, with half a count added to each outcome."""
-        return (self.letters - self.insertions - self.deletions + 0.5) / (self.letters + 1)
+        return (self.letters - self.count + 0.5) / (self.letters + 1)
 
     @property
     def chances(self) -> GapChances:
@@ -99,12 +118,13 @@ class Gaps:
 class SubstitutionCounts(Tabular):
     """How often each letter is aligned with each, and the gaps. `a + b` merges counts.
 
-    In a multiple alignment of n rows, each pair of rows has weight 1 / (n - 1).
+    In a multiple alignment, each pair of a column's n letters has weight 1 / (n - 1).
 
     Attributes:
         alphabet: The letters of the table.
         by_alignment: The counts of each alignment or group, for seqgrain's own use.
         by_stretch: Those of each stretch of columns, where the alignments are few.
+        by_site: For nucleotides, the tables of windows of the reference.
         grouped: Whether the user named the groups.
         left_out_of_files: The part of `left_out` that the readers passed over.
     """
@@ -112,6 +132,7 @@ class SubstitutionCounts(Tabular):
     alphabet: str
     by_alignment: Tally
     by_stretch: Tally
+    by_site: Floats
     grouped: bool = False
     left_out_of_files: LeftOut = NOTHING
 
@@ -125,7 +146,7 @@ class SubstitutionCounts(Tabular):
             Tally(own["units"], own["bins"].reshape(-1, width))
             for own in (tallies["by_alignment"], tallies["by_stretch"])
         )
-        return cls(letters, by_alignment, by_stretch, grouped)
+        return cls(letters, by_alignment, by_stretch, tallies["by_site"].reshape(-1, 4, 4), grouped)
 
     @classmethod
     def from_table(cls, table: ArrayLike, alphabet: str = "dna") -> SubstitutionCounts:
@@ -151,15 +172,19 @@ class SubstitutionCounts(Tabular):
             raise SeqgrainError(f"the table must be {len(letters)} by {len(letters)} counts")
         extras = [counts.sum() * (name == "openings") for name in _native.TALLY_EXTRAS]
         tally = Tally(1, np.append(counts, extras)[None])
-        return cls(letters, tally, tally)
+        return cls(letters, tally, tally, by_site=np.zeros((0, 4, 4)))
 
     def __add__(self, other: SubstitutionCounts) -> SubstitutionCounts:
         if not isinstance(other, SubstitutionCounts):
             return NotImplemented
         if self.alphabet != other.alphabet:
             raise SeqgrainError(f"cannot add counts of {self.alphabet} and of {other.alphabet}")
+        sites = [own for own in (self.by_site, other.by_site) if len(own)]
+        # Counts that lack sites would be missing from any unit made of them.
+        is_whole = len(sites) == bool(self.alignments) + bool(other.alignments) > 0
         return SubstitutionCounts(
             self.alphabet,
+            by_site=np.sum(sites, 0) if is_whole else self.by_site[:0],
             by_alignment=self.by_alignment + other.by_alignment,
             by_stretch=self.by_stretch + other.by_stretch,
             grouped=self.grouped or other.grouped,
@@ -182,7 +207,20 @@ class SubstitutionCounts(Tabular):
     def describe(self) -> str:
         """What was counted and what was left out, in a sentence."""
         units = counted(self.alignments, "group" if self.grouped else "alignment")
-        return f"{counted(self.columns, 'column')} from {units}; left out {self.left_out}"
+        noun = "weighted pair" if self.is_weighted else "column"
+        return (
+            f"{counted(self.columns, noun)} from {units}; left out {self.left_out.describe(noun)}"
+        )
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether some of the counts are weighted pairs of letters from multiple alignments."""
+        return self.by_alignment.total("weighted_pairs") > 0
+
+    @property
+    def identity(self) -> float:
+        """The share of the aligned pairs of letters that match."""
+        return float(self.table.trace() / (self.columns or 1))
 
     def to_dict(self) -> dict[str, Any]:
         """A column of row labels, then a column of `table` for each letter."""
@@ -229,12 +267,15 @@ class SubstitutionCounts(Tabular):
     @property
     def gaps(self) -> Gaps:
         """The number and total length of the gaps."""
-        total = self.by_alignment.total
-        letters = total("inserted_letters") + total("deleted_letters")
-        return Gaps(total("insertions"), total("deletions"), letters, total("openings"))
+        return Gaps.of(self.by_alignment.totals)
 
     @property
     def unit_tables(self) -> Floats:
-        """A table for each independent unit: groups, alignments or, if those are few, stretches."""
+        """A table for each group, alignment or, if those are few, stretch of columns."""
+        return tables(self.unit_bins)
+
+    @property
+    def unit_bins(self) -> Floats:
+        """For seqgrain's own use: all the counts of those units."""
         whole = self.grouped or self.alignments >= _native.FEWEST_UNITS
-        return tables((self.by_alignment if whole else self.by_stretch).bins)
+        return (self.by_alignment if whole else self.by_stretch).bins

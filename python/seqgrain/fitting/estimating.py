@@ -1,8 +1,7 @@
-"""The third step of a fit: from counts and a chosen model to a matrix, with its errors."""
+"""The third step of a fit: from counts and a chosen model to a matrix."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,15 +10,13 @@ import numpy as np
 from .._arrays import Floats, frozen
 from ..data.alphabets import PROTEIN
 from ..errors import SeqgrainError, real_number
-from ..matrices.matrix import ScoringMatrix
-from . import shrinkage
+from ..matrices.gaps import GapCosts
+from ..matrices.matrix import DECIMALS, ScoringMatrix
+from . import priors, shrinkage
 from .choosing import Choice
 from .counts import SubstitutionCounts
 from .evidence import PSEUDOCOUNT, background_frequencies, chances_of
-from .models import ClassModel, TermModel, class_totals
-
-# A thousandth of a bit is far below any score's error, and keeps the aligner in integers.
-DECIMALS = 3
+from .models import ClassModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +29,8 @@ class Estimate:
 
     matrix: ScoringMatrix
     bare_scores: Floats
-    errors: Floats
     frequencies: Floats
     shrinkage: float
-    terms: dict[str, tuple[float, float]]
 
 
 def scores_of(table: Floats, choice: Choice) -> Floats:
@@ -54,32 +49,30 @@ def scores_of(table: Floats, choice: Choice) -> Floats:
         matches = np.full(len(frequencies), seen.mean())
     else:
         matches = np.maximum(frequencies - (joint.sum(0) + joint.sum(1)) / 2, seen / 2)
-    return np.asarray(np.log2((joint + np.diag(matches)) / unrelated))
+    scores = np.log2((joint + np.diag(matches)) / unrelated)
+    if background == "uniform":
+        return np.asarray(scores)
+    both = types.symmetrised(table)
+    return priors.with_ordinary_matches(scores, seen=both.sum(0) + both.sum(1))
 
 
-def standard_error(count: Floats, trials: Floats | float, design_effect: float) -> Floats:
-    """In bits, of the logarithm of a binomial share."""
-    variance = 1 / np.maximum(count, PSEUDOCOUNT) - 1 / (np.maximum(trials, count) + 1)
-    return np.asarray(np.sqrt(design_effect * variance) / math.log(2))
+def with_fixed_classes(choice: Choice) -> Choice:
+    """A choice whose refits keep the chosen classes."""
+    model = choice.model
+    return (
+        replace(choice, model=ClassModel(model.labels)) if isinstance(model, ClassModel) else choice
+    )
+
+
+def gap_costs_of(totals: Floats, shrink: float) -> GapCosts:
+    """From any part of the data."""
+    return shrinkage.blend_gaps(priors.gap_chances(totals).costs(), shrink)
 
 
 def estimate(counts: SubstitutionCounts, choice: Choice, shrink: float | None) -> Estimate:
-    types, model, effect = choice.types, choice.model, choice.design_effect
-    observed, terms = choice.evidence.observed[0], {}
-    if isinstance(model, TermModel):
-        found = model.solve(observed, choice.evidence.expected[0])
-        covariance, chosen = effect * found.covariance, choice
-        errors = np.sqrt(np.einsum("ci,ij,cj->c", model.design, covariance, model.design))
-        each = zip(found.values.tolist(), np.sqrt(covariance.diagonal()).tolist(), strict=True)
-        terms = dict(zip(model.names, each, strict=True))
-    else:
-        errors = standard_error(class_totals(model.labels, observed), counts.columns, effect)
-        chosen = replace(choice, model=ClassModel(model.labels))
-    table = types.symmetrised(counts.table)
-    match_errors = standard_error(table.diagonal(), (table.sum(0) + table.sum(1)) / 2, effect)
-
-    bare, weight = scores_of(counts.table, chosen), _shrinkage(counts, choice, shrink)
-    gaps = shrinkage.blend_gaps(counts.gaps.chances.costs(), weight)
+    types, weight = choice.types, _shrinkage(counts, choice, shrink)
+    bare = scores_of(counts.table, with_fixed_classes(choice))
+    gaps = gap_costs_of(counts.by_alignment.totals, weight)
     matrix = ScoringMatrix(
         counts.alphabet,
         shrinkage.blend(bare, weight).round(DECIMALS) + 0.0,
@@ -90,10 +83,8 @@ def estimate(counts: SubstitutionCounts, choice: Choice, shrink: float | None) -
     return Estimate(
         matrix=matrix,
         bare_scores=frozen(bare.round(DECIMALS)),
-        errors=frozen((1 - weight) * (np.append(errors, 0)[types.index] + np.diag(match_errors))),
         frequencies=frozen(background_frequencies(counts.table, types, choice.method.background)),
         shrinkage=weight,
-        terms=terms,
     )
 
 
@@ -103,5 +94,5 @@ def _shrinkage(counts: SubstitutionCounts, choice: Choice, shrink: float | None)
             raise SeqgrainError("shrink blends in BLOSUM62, so it applies only to proteins")
         return 0.0
     if shrink is None:
-        return shrinkage.choose_weight(counts, partial(scores_of, choice=choice))
+        return shrinkage.choose_weight(choice.units.tables, partial(scores_of, choice=choice))
     return real_number("shrink", shrink, 0, 1)

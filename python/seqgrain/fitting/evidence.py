@@ -15,6 +15,7 @@ from ..choices import Background, Criterion, Folds
 from ..errors import SeqgrainError, one_of, whole_number
 from .counts import SubstitutionCounts
 from .substitution_types import SubstitutionTypes
+from .units import Units, is_clearly_greater
 
 if TYPE_CHECKING:
     from .._native import _Summaries
@@ -138,16 +139,26 @@ class Evidence:
 
 def evidence_of(
     counts: SubstitutionCounts, types: SubstitutionTypes, method: Method, threads: int | None
-) -> Evidence:
-    tables = counts.unit_tables
-    if method.criterion in ("cv", "pooling") and len(tables) < 2:
+) -> tuple[Evidence, Units]:
+    """The evidence of one corpus, and the units that it rests on."""
+    units = Units(counts, counts.unit_tables)
+    if method.criterion in ("cv", "pooling") and len(units.tables) < 2:
         raise SeqgrainError(f"{method.criterion} needs two units of data or more; use bic")
-    if counts.grouped and len(tables) < 2 and method.overdispersion:
+    if counts.grouped and len(units.tables) < 2 and method.overdispersion:
         raise SeqgrainError("one group cannot show how much the data varies; give more, or none")
-    summary = _native.summarise_units(
-        tables.ravel(),
-        workers(threads),
-        type_of=types.index.ravel().tolist(),
-        resampling=resampling_for(method, [method.criterion]),
-    )
-    return Evidence.of([summary], types, method)
+
+    def summarise(tables: Floats) -> _Summaries:
+        return _native.summarise_units(
+            tables.ravel(),
+            workers(threads),
+            type_of=types.index.ravel().tolist(),
+            resampling=resampling_for(method, [method.criterion]),
+        )
+
+    summary = summarise(units.tables)
+    if method.overdispersion and counts.alignments > 1 and len(counts.by_site):
+        by_site = summarise(sites := counts.by_site[counts.by_site.any((1, 2))])
+        effect, other = by_site["design_effects"].item(), summary["design_effects"].item()
+        if effect > other and is_clearly_greater(effect, other, sites):
+            summary, units = by_site, Units(counts, sites, repetition=effect / other)
+    return Evidence.of([summary], types, method), units

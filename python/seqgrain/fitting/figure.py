@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..data.alphabets import for_reading
 from ..reports.plots import COLOURS, GREY, new_figure
 from .findings import Findings
 from .ranking import TIE_BITS
@@ -18,7 +19,12 @@ MODELS_SHOWN = 8
 
 
 def _matrix(axes: Axes, fit: Findings) -> None:
-    letters, scores = fit.estimate.matrix.alphabet, fit.estimate.matrix.scores
+    matrix = fit.estimate.matrix
+    order = for_reading(matrix.alphabet)
+    letters, scores = (
+        [matrix.alphabet[place] for place in order],
+        matrix.scores[np.ix_(order, order)],
+    )
     limit = float(np.abs(scores).max())
     image = axes.imshow(scores, cmap="RdBu", vmin=-limit, vmax=limit)
     axes.set_xticks(range(len(letters)), letters)
@@ -29,6 +35,8 @@ def _matrix(axes: Axes, fit: Findings) -> None:
         f"gap open {fit.estimate.matrix.gap_open:.2f}, extend {fit.estimate.matrix.gap_extend:.2f}"
     )
     axes.set(title="Scores, in bits", xlabel=gaps)
+    if fit.choice.types.symmetry == "asymmetric":
+        axes.set(xlabel=f"query (read)\n{gaps}", ylabel="target (reference)")
     if len(letters) > 8:
         axes.figure.colorbar(image, shrink=0.7)
         return
@@ -46,7 +54,11 @@ def _matrix(axes: Axes, fit: Findings) -> None:
 
 def _pairs(axes: Axes, fit: Findings) -> None:
     """Each pair's own estimate, beside the score that the model gives it."""
-    own, half_widths = fit.pair_estimates()
+    bounds, pairs = fit.uncertainty.pairs, fit.choice.types.places
+    # A score that is only bounded is drawn as an arrow down from its bound.
+    is_bound, high = np.isinf(bounds.low[pairs]), bounds.high[pairs]
+    own = np.where(is_bound, high, bounds.value[pairs])
+    arms = np.array([np.where(is_bound, 1.0, own - bounds.low[pairs]), high - own])
     fitted, names = (
         fit.estimate.matrix.scores[fit.choice.types.places],
         np.array(fit.partition.pairs),
@@ -62,7 +74,13 @@ def _pairs(axes: Axes, fit: Findings) -> None:
             {"markersize": 5, "elinewidth": 1.2} if few else {"markersize": 2, "elinewidth": 0.4}
         )
         axes.errorbar(
-            places[members], own[members], half_widths[members], fmt="o", color=colour, **style
+            places[members],
+            own[members],
+            arms[:, members],
+            uplims=is_bound[members],
+            fmt="o",
+            color=colour,
+            **style,
         )
         axes.hlines(
             fitted[members],
@@ -92,7 +110,7 @@ def _ranking(axes: Axes, fit: Findings) -> None:
 
 
 def fit_figure(fit: Findings) -> Figure:
-    with new_figure(width=12, height=4) as figure:
+    with new_figure(width=13, height=4) as figure:
         panels = figure.subplots(1, 3, width_ratios=(1.1, 1.35, 0.9), gridspec_kw={"wspace": 0.06})
         for draw, axes in zip((_matrix, _pairs, _ranking), panels, strict=True):
             draw(axes, fit)

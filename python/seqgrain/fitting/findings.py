@@ -12,13 +12,11 @@ from .._arrays import Floats
 from .._tables import counted
 from .choosing import Choice
 from .counts import SubstitutionCounts
-from .estimating import Estimate, standard_error
-from .evidence import PSEUDOCOUNT
+from .estimating import Estimate
 from .judging import Boundary, Verdict, find_boundaries, judge
+from .missing_information import Feedback
 from .partition import Partition
-
-# The normal quantile of a 95% interval.
-Z_95 = 1.96
+from .uncertainty import Uncertainty
 
 
 @dataclass(frozen=True)
@@ -53,13 +51,18 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """The judging is done when it is first asked for, since a loop over fits seldom needs it."""
+    """Errors and verdict are worked out when first asked for, as a loop over fits seldom does."""
 
     counts: SubstitutionCounts
     choice: Choice
     estimate: Estimate
     training: Training | None = None
     source: str = ""
+    feedback: Feedback | None = None
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.counts, self.choice, self.estimate, self.feedback)
 
     @cached_property
     def partition(self) -> Partition:
@@ -71,14 +74,19 @@ class Findings:
 
     @cached_property
     def boundaries(self) -> tuple[Boundary, ...]:
-        return find_boundaries(self.counts, self.estimate)
+        return find_boundaries(self.counts, self.estimate, self.uncertainty.errors)
 
     def pair_estimates(self) -> tuple[Floats, Floats]:
         """Each pair scored on its own, and the half-width of its 95% interval."""
-        types, evidence = self.choice.types, self.choice.evidence
-        observed, order = np.maximum(evidence.observed[0], PSEUDOCOUNT), types.index[types.places]
-        errors = standard_error(observed, self.counts.columns, self.choice.design_effect)
-        return np.log2(observed / evidence.expected[0])[order], Z_95 * errors[order]
+        own, places = self.uncertainty.pairs, self.choice.types.places
+        return own.value[places], np.maximum(own.high - own.value, own.value - own.low)[places]
+
+    @property
+    def gap_intervals(self) -> dict[str, tuple[float, float]]:
+        matrix = self.estimate.matrix
+        own = self.uncertainty.gaps.holding(np.array([matrix.gap_open, matrix.gap_extend]))
+        each = zip(own.low.tolist(), own.high.tolist(), strict=True)
+        return dict(zip(("open", "extend"), each, strict=True))
 
     def pair_table(self) -> dict[str, Any]:
         """A row for each pair, matches last."""
@@ -87,17 +95,15 @@ class Findings:
         places = [*rows, *range(len(letters))], [*columns, *range(len(letters))]
         if types.symmetry != "asymmetric":
             table = table + table.T - np.diag(table.diagonal())
-        scores, half_widths = (
-            self.estimate.matrix.scores[places],
-            Z_95 * self.estimate.errors[places],
-        )
+        scores = self.estimate.matrix.scores
+        bounds = self.uncertainty.pairs.holding(scores)
         return {
             "pair": [*types.pairs, *(2 * letter for letter in letters)],
             "class": [*self.partition.code, *["match"] * len(letters)],
             "count": table[places].tolist(),
-            "score": scores.tolist(),
-            "low": (scores - half_widths).tolist(),
-            "high": (scores + half_widths).tolist(),
+            "score": scores[places].tolist(),
+            "low": bounds.low[places].tolist(),
+            "high": bounds.high[places].tolist(),
         }
 
     @property

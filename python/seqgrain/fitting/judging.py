@@ -13,10 +13,13 @@ from .._arrays import Floats
 from .._tables import Tabular
 from ..data.alphabets import DNA, PROTEIN
 from ..matrices.boundaries import chains, margins
+from ..matrices.gaps import GapChances
 from .choosing import Choice
-from .counts import SubstitutionCounts
-from .estimating import Estimate, scores_of
-from .prediction import held_out_bits, in_bits, information, lead
+from .counts import SubstitutionCounts, extra, tables
+from .cross_validation import cross_validate
+from .estimating import Estimate, gap_costs_of, scores_of
+from .prediction import FOLDS, in_bits, information, lead
+from .priors import trust
 from .shrinkage import blend
 
 # A gain smaller than this, in bits a column, is not worth a new matrix however certain it is.
@@ -27,10 +30,11 @@ STANDARDS = {DNA: ("+2/-3", "HOXD70"), PROTEIN: ("BLOSUM62", "BLOSUM45", "BLOSUM
 
 @dataclass(frozen=True, repr=False)
 class Verdict(Tabular):
-    """How well the fit predicts held-out columns, beside each standard matrix at its best scale.
+    """How well the fit predicts held-out letters and gaps, beside each standard as published.
 
     Attributes:
-        bits: For the fit and each standard, the held-out information in bits a column.
+        bits: For the fit and each standard, the held-out information in bits for each aligned pair
+            of letters, less what the gaps cost.
         rival: The usual standard, unless another is clearly better.
         gain: The fit's lead over the rival.
         error: The standard error of that lead.
@@ -47,10 +51,10 @@ class Verdict(Tabular):
         return None if self.gain > max(2 * self.error, WORTHWHILE_GAIN) else self.rival
 
     def __str__(self) -> str:
-        gain = f"{self.gain:+.3f} ± {self.error:.3f} bit a column"
+        gain = f"{self.gain:+.3f} ± {self.error:.3f} bit per pair of letters"
         if self.keep:
-            return f"keep {self.keep}: on held-out columns the fit is not clearly better ({gain})"
-        return f"use the fit: on held-out columns it beats {self.rival} ({gain})"
+            return f"keep {self.keep}: on held-out data the fit is not clearly better ({gain})"
+        return f"use the fit: on held-out data it beats {self.rival} ({gain})"
 
     def __repr__(self) -> str:
         return f"<Verdict: {self}>"
@@ -60,26 +64,41 @@ class Verdict(Tabular):
         return {"matrix": list(self.bits), "held-out bits a column": list(self.bits.values())}
 
 
-def _at_best_scale(name: str, table: Floats) -> Floats:
-    scaled = np.geomspace(0.25, 4, 81)[:, None, None] * in_bits(name).scores
-    return np.asarray(scaled[(information(scaled, table) * table).sum((1, 2)).argmax()])
+def _gap_bits(bins: Floats, chances: GapChances) -> Floats:
+    """The log-probability of each unit's gaps, and of its places without one."""
+    gaps = extra(bins, "insertions") + extra(bins, "deletions")
+    letters = extra(bins, "inserted_letters") + extra(bins, "deleted_letters")
+    return np.asarray(
+        gaps * math.log2(chances.open * (1 - chances.extend))
+        + (letters - gaps) * math.log2(chances.extend)
+        + (extra(bins, "openings") - gaps) * math.log2(1 - 2 * chances.open)
+    )
 
 
 def judge(counts: SubstitutionCounts, choice: Choice, estimate: Estimate) -> Verdict | None:
     """None where the alphabet has no standards, or nothing can be held out."""
-    names, units = STANDARDS.get(counts.alphabet), counts.unit_tables
-    units = units[units.any((1, 2))]
+    names, units, shrink = STANDARDS.get(counts.alphabet), choice.units.bins, estimate.shrinkage
     if not names or len(units) < 2:
         return None
+    standards = [in_bits(name) for name in names]
+    # Gaps that may have been trimmed away are no test of gap costs.
+    gap_weight = trust(counts.gaps.count)
 
-    def tables(rest: Floats) -> list[Floats]:
-        fitted = blend(scores_of(rest, choice), estimate.shrinkage)
-        return [fitted, *(_at_best_scale(name, rest) for name in names)]
+    def score(rest: Floats, fold: Floats) -> Floats:
+        scores = [
+            blend(scores_of(tables(rest), choice), shrink),
+            *(own.scores for own in standards),
+        ]
+        chances = [GapChances.from_costs(gap_costs_of(rest, shrink), fitted=not shrink)]
+        chances += [GapChances.from_costs(own.gaps, fitted=False) for own in standards]
+        letters = np.einsum(
+            "uab,mab->um", tables(fold), information(np.array(scores), tables(rest))
+        )
+        return np.asarray(
+            letters + gap_weight * np.column_stack([_gap_bits(fold, own) for own in chances])
+        )
 
-    bits, sizes = held_out_bits(units, tables), units.sum((1, 2))
-    # A scale chosen on few columns can do worse than the published one.
-    published = held_out_bits(units, lambda _: [in_bits(name).scores for name in names])
-    bits[:, 1:] = np.where(published.sum(0) > bits[:, 1:].sum(0), published, bits[:, 1:])
+    bits, sizes = cross_validate(units, FOLDS, score), tables(units).sum((1, 2))
     by_name = dict(zip(("fit", *names), bits.T, strict=True))
     best = max(names, key=lambda name: by_name[name].sum())
     over_usual = lead(by_name[best], by_name[names[0]], sizes)
@@ -108,12 +127,14 @@ class Boundary:
         return f"{pairs} against two gaps ({self.margin:+.2f} ± {self.error:.2f} bits)"
 
 
-def find_boundaries(counts: SubstitutionCounts, estimate: Estimate) -> tuple[Boundary, ...]:
+def find_boundaries(
+    counts: SubstitutionCounts, estimate: Estimate, errors: Floats
+) -> tuple[Boundary, ...]:
     """The sums of scores within two standard errors of a gap alternative, closest first."""
-    letters, gaps, errors = counts.alphabet, counts.gaps, estimate.errors
+    letters, gaps = counts.alphabet, counts.gaps
     if gaps.letters < 0.5:
         return ()
-    scores, opened = estimate.matrix.scores, gaps.insertions + gaps.deletions + 0.5
+    scores, opened = estimate.matrix.scores, gaps.count + 0.5
     two_gaps_variance = 4 * (1 - estimate.shrinkage) ** 2 / opened / math.log(2) ** 2
     # At most, three substitutions share one error and two matches have their own.
     widest = 2 * math.sqrt(two_gaps_variance + (3**2 + 2) * errors.max() ** 2)

@@ -63,14 +63,6 @@ class ClassModel:
 
 
 @dataclass(frozen=True)
-class Coefficients:
-    """In bits, for independent columns."""
-
-    values: Floats
-    covariance: Floats
-
-
-@dataclass(frozen=True)
 class TermModel:
     """A log-linear model. Leading axes of its data are separate corpora.
 
@@ -86,8 +78,8 @@ class TermModel:
         """Types with the same terms make one class."""
         return np.unique(self.design, axis=0, return_inverse=True)[1].ravel()
 
-    def solve(self, observed: Floats, expected: Floats) -> Coefficients:
-        """Poisson regression with `expected` as the offset, by Newton's method."""
+    def solve(self, observed: Floats, expected: Floats) -> Floats:
+        """The coefficients in bits: Poisson regression with `expected` as the offset."""
         spans = np.abs(self.design).max(0)
         design = self.design / spans
         # Where a type was never seen, half a count spread over all keeps every term finite.
@@ -104,8 +96,7 @@ class TermModel:
             nats += step / np.maximum(largest_change, 1)
             if largest_change.max() < 1e-9:
                 break
-        units = spans * np.log(2)
-        return Coefficients(nats / units, covariance / np.outer(units, units))
+        return np.asarray(nats / (spans * np.log(2)))
 
     def odds(self, observed: Floats, expected: Floats) -> Floats:
-        return np.asarray(np.exp2(self.solve(observed, expected).values @ self.design.T))
+        return np.asarray(np.exp2(self.solve(observed, expected) @ self.design.T))

@@ -40,10 +40,14 @@ class Candidate:
 
     @property
     def label(self) -> str:
-        """The name, cut short for a table or an axis."""
+        """Its classes or terms, cut short for a table or an axis."""
         if self.name != self.partition.code:
             return textwrap.shorten(self.name, 30, placeholder=" ...")
-        return self.name if self.partition.is_short else counted(self.parameters, "class", "es")
+        return (
+            str(self.partition)
+            if self.partition.is_short
+            else counted(self.parameters, "class", "es")
+        )
 
 
 class Entry(NamedTuple):

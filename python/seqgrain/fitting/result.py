@@ -63,13 +63,21 @@ class MatrixFit(Tabular):
 
     @property
     def intervals(self) -> dict[str, tuple[float, float]]:
-        """The 95% interval of each pair's score, given the chosen model."""
+        """The 95% interval of each pair's score, which holds even if its class is wrong.
+
+        Where the data gives only an upper bound, the lower end is `-inf`.
+        """
         return self.findings.intervals
 
     @property
+    def gap_intervals(self) -> dict[str, tuple[float, float]]:
+        """The same for the gap costs, "open" and "extend". An unbounded upper end is `inf`."""
+        return self.findings.gap_intervals
+
+    @property
     def errors(self) -> Floats:
-        """The standard error of each score in `matrix`."""
-        return self.findings.estimate.errors
+        """The standard error of each score in `matrix`, if the chosen classes are right."""
+        return self.findings.uncertainty.errors
 
     @property
     def boundaries(self) -> tuple[Boundary, ...]:
@@ -112,7 +120,7 @@ class MatrixFit(Tabular):
     @property
     def terms(self) -> dict[str, tuple[float, float]]:
         """From `fit_terms`, each term's coefficient in bits and its standard error."""
-        return self.findings.estimate.terms
+        return self.findings.uncertainty.terms
 
     @property
     def training(self) -> Training | None:
@@ -161,11 +169,12 @@ class MatrixFit(Tabular):
         return self.findings.pair_table()
 
     def __repr__(self) -> str:
-        code = self.partition.code if self.partition.is_short else self.partition.code[:9] + "..."
+        noun = "weighted pairs" if self.counts.is_weighted else "columns"
+        classes = f" ({self.partition})" if self.partition.is_short else ""
         tied = f", tied with {len(self.ties) - 1} more" if self.ties else ""
         return (
-            f"<MatrixFit: {counted(len(self.partition), 'class', 'es')} ({code}{tied}) from "
-            f"{self.columns:,.0f} columns>"
+            f"<MatrixFit: {counted(len(self.partition), 'class', 'es')}{classes}{tied}, from "
+            f"{self.columns:,.0f} {noun}>"
         )
 
     def __str__(self) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 
 from .._arrays import Floats
 from ..matrices.gaps import GapCosts
-from .counts import SubstitutionCounts
 from .prediction import held_out_bits, in_bits, lead
 
 PRIOR = "BLOSUM62"
@@ -27,12 +26,11 @@ def blend_gaps(costs: GapCosts, weight: float) -> GapCosts:
     return GapCosts(own.open + prior.open, own.extend + prior.extend)
 
 
-def choose_weight(counts: SubstitutionCounts, fit: Callable[[Floats], Floats]) -> float:
+def choose_weight(units: Floats, fit: Callable[[Floats], Floats]) -> float:
     """The most weight on the prior that predicts within a standard error of the best.
 
-    That is Breiman's one-standard-error rule. `fit` gives the scores of a table of counts.
+    That is Breiman's one-standard-error rule. `fit` gives the scores of a sum of the `units`.
     """
-    units = counts.unit_tables
     units = units[units.any((1, 2))]
     if len(units) < 2:
         return 1.0
@@ -44,4 +42,4 @@ def choose_weight(counts: SubstitutionCounts, fit: Callable[[Floats], Floats]) -
     bits, sizes = held_out_bits(units, blends), units.sum((1, 2))
     leads = [lead(bits[:, bits.sum(0).argmax()], column, sizes) for column in bits.T]
     chosen = max(w for w, best in zip(_WEIGHTS, leads, strict=True) if best.gain <= best.error)
-    return round(max(float(chosen), PRIOR_COLUMNS / (PRIOR_COLUMNS + counts.columns)), 2)
+    return round(max(float(chosen), PRIOR_COLUMNS / (PRIOR_COLUMNS + float(sizes.sum()))), 2)

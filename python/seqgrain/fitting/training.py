@@ -15,7 +15,7 @@ from ..data.reading_sequences import Paired, guess_alphabet
 from ..errors import SeqgrainError, SeqgrainWarning, whole_number
 from ..files import sources
 from ..files.sources import AlignmentSource, SequenceSource
-from .baum_welch import Learnt, learn
+from .baum_welch import LEAST_ALIGNED, Learnt, aligned_share, learn
 from .choosing import choose
 from .estimating import estimate
 from .evidence import Method
@@ -23,10 +23,6 @@ from .findings import Findings, Training
 from .pairing import pairs_within, without_stops
 from .result import MatrixFit
 from .substitution_types import types_of
-
-# Pairs that align less than this share of their shorter sequences get a warning. A shared tail or
-# adapter stays below it.
-LEAST_ALIGNED = 0.2
 
 
 def train_matrix(
@@ -120,7 +116,9 @@ def train_matrix(
     training = _account(learnt, sides, one_source=queries is None)
     counts = replace(learnt.counts, left_out_of_files=sides.left_out)
     choice = choose(counts, types, method, threads)
-    return MatrixFit(Findings(counts, choice, estimate(counts, choice, shrink), training, name))
+    return MatrixFit(
+        Findings(counts, choice, estimate(counts, choice, shrink), training, name, learnt.feedback)
+    )
 
 
 def _account(learnt: Learnt, sides: Paired, *, one_source: bool) -> Training:
@@ -139,9 +137,7 @@ def _account(learnt: Learnt, sides: Paired, *, one_source: bool) -> Training:
         )
         message = f"{len(unrelated):,} of {pairs:,} pairs look unrelated; {question}?"
         warnings.warn(message, SeqgrainWarning, stacklevel=3)
-    elif (
-        share := counts.columns / np.minimum(target_lengths, query_lengths).sum()
-    ) < LEAST_ALIGNED:
+    elif (share := aligned_share(counts.columns, guides)) < LEAST_ALIGNED:
         message = (
             f"only {share:.0%} of the letters align; the pairs may share no more than a tail, an "
             "adapter or a repeat"

@@ -29,6 +29,15 @@ class GapCosts:
         """Both costs on another scale."""
         return GapCosts(factor * self.open, factor * self.extend)
 
+    def after(self, time: float, *, fitted: bool) -> GapCosts:
+        """Costs in bits, once the process has run `time` times as long. Gaps keep their length."""
+        if fitted:
+            chances = GapChances.from_costs(self, fitted=True)
+            return GapChances(chances.open * time, chances.extend).costs()
+        least = min(self.open, -math.log2(MOST_FITTED_OPEN))
+        opening = max(self.open - math.log2(time), least)
+        return GapCosts(opening, min(self.extend, opening))
+
 
 @dataclass(frozen=True)
 class GapChances:

@@ -25,6 +25,7 @@ from . import exports, files
 from .coding import Coding
 from .gaps import GapChances, GapCosts
 from .log_odds import scale_of
+from .rescaling import rescaled
 from .rounding import Losses, round_for
 from .tool_files import Parsed
 
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
 DEFAULT_GAP_BITS = GapCosts(open=5.5, extend=0.5)
 # Scores with more places than this, or larger than this, would overflow the integer kernels.
 MAX_DECIMALS, MAX_EXACT = 6, 1e9
+# A thousandth of a bit is far below any score's error, and keeps the aligner in integers.
+DECIMALS = 3
 
 
 class LabelledTable(Protocol):
@@ -250,6 +253,33 @@ class ScoringMatrix(Tabular):
     def compiled(self) -> _native.Scoring:
         """For seqgrain's own use: the matrix as the compiled code takes it."""
         return self.coding.compiled(self.gaps, self.decimals)
+
+    def rescale(self, identity: float) -> ScoringMatrix:
+        """The matrix of the same process at another divergence, gaps included.
+
+        Args:
+            identity: The share of aligned letters that match in the sequences to be aligned.
+
+        Returns:
+            A matrix in bits. Scores that were equal stay equal unless they have drifted apart.
+
+        Raises:
+            SeqgrainError: If the scores are not log-odds, or the identity is out of their reach.
+
+        Examples:
+            >>> close = sg.ScoringMatrix.simple(match=1, mismatch=-3)
+            >>> round(close.rescale(0.75)["A", "C"], 1)
+            -1.6
+        """
+        found = rescaled(self.bits_per_unit * self.coding.core, identity)
+        gaps = self.gaps.times(self.bits_per_unit).after(found.time, fitted=self.fitted_gaps)
+        return ScoringMatrix(
+            self.coding.letters,
+            found.scores.round(DECIMALS) + 0.0,
+            gap_open=round(gaps.open, DECIMALS),
+            gap_extend=round(gaps.extend, DECIMALS),
+            fitted_gaps=self.fitted_gaps,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """A column of row labels, then a column for each letter."""

@@ -19,14 +19,14 @@ from ..data.process import Process, simulator_of
 from ..errors import SeqgrainError, real_number, whole_number
 from ..fitting.counts import Gaps
 from ..fitting.criteria import choose_classes
-from ..fitting.estimating import DECIMALS
 from ..fitting.evidence import Evidence
-from ..fitting.findings import Z_95
 from ..fitting.models import class_odds
 from ..fitting.properties import Terms, term_model
 from ..fitting.result import MatrixFit
+from ..fitting.uncertainty import Z_95
 from ..matrices.coding import Coding
 from ..matrices.gaps import GapCosts
+from ..matrices.matrix import DECIMALS
 from .replicates import CRITERIA, Setting, as_process, checked_sizes, jobs
 from .result import Study
 

@@ -16,9 +16,9 @@ from ..choices import Background, Criterion, Folds, Preset
 from ..data.process import Process, simulator_of
 from ..errors import SeqgrainError, one_of, whole_number
 from ..fitting.evidence import Evidence, Method, Resampling, resampling_for
-from ..fitting.findings import Z_95
 from ..fitting.result import MatrixFit
 from ..fitting.substitution_types import SubstitutionTypes, types_of
+from ..fitting.uncertainty import Z_95
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -13,6 +13,7 @@ use strum::VariantNames;
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("BINS", core::BINS)?;
     module.add("FEWEST_UNITS", core::FEWEST_UNITS)?;
+    module.add("LONGEST_GAP", core::LONGEST_GAP)?;
     module.add("MAX_ENUMERATED_TYPES", Partitions::MAX_TYPES)?;
     module.add("TALLY_EXTRAS", Extra::VARIANTS)?;
     module.add_function(wrap_pyfunction!(count_blocks, module)?)?;
@@ -35,13 +36,18 @@ pub struct Tally<'py> {
 pub struct Tallies<'py> {
     by_alignment: Tally<'py>,
     by_stretch: Tally<'py>,
+    by_site: Floats<'py>,
 }
 
 impl<'py> Tallies<'py> {
     pub fn new(py: Python<'py>, tallies: core::Tallies) -> Self {
         let moved =
             |tally: core::Tally| Tally { units: tally.units, bins: tally.bins.into_pyarray(py) };
-        Self { by_alignment: moved(tallies.by_alignment), by_stretch: moved(tallies.by_stretch) }
+        Self {
+            by_alignment: moved(tallies.by_alignment),
+            by_stretch: moved(tallies.by_stretch),
+            by_site: tallies.by_site.into_flattened().into_pyarray(py),
+        }
     }
 }
 

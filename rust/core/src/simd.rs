@@ -37,7 +37,7 @@ pub fn masks<S: Simd, const N: usize>(
     start: usize,
     letters: [u8; N],
 ) -> [u64; N] {
-    let (mut vector, mut skipped) = (u8x64::splat(simd, 0), 0);
+    let (mut vector, mut skipped) = (u8x64::splat(simd, 0), start);
     if row.len() < 64 {
         vector.as_mut_slice()[..row.len()].copy_from_slice(row);
     } else {

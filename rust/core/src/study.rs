@@ -30,7 +30,7 @@ pub fn summaries(
     let replicate = |index: usize| {
         let seed = derive(resampling.seed, index);
         let pairs = corpus.process.pairs(corpus.pairs, corpus.length, seed, monitor)?;
-        let tallies = counter.count(&pairs, monitor)?;
+        let tallies = counter.count_independent(&pairs, monitor)?;
         Ok(summarise(tallies.units(), type_of, Resampling { seed: !seed, ..resampling }))
     };
     replicates.into_par_iter().map(replicate).collect()

@@ -3,7 +3,7 @@
 use super::guide::Guide;
 use super::lattice::{LANES, Lattice, Posterior};
 use super::model::Model;
-use crate::substitutions::{Extra, FEWEST_UNITS, STRETCH, Tallies};
+use crate::substitutions::{Extra, FEWEST_UNITS, SITE_BINS, STRETCH, Tallies};
 use crate::{Monitor, Result, simd};
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use rayon::prelude::*;
@@ -19,6 +19,8 @@ pub struct Expectation {
 struct Expected {
     whole: Vec<f64>,
     stretches: Vec<f64>,
+    /// For four letters, the table of each window of the target, with its bin.
+    windows: Vec<(usize, [f64; 16])>,
     related: f64,
     flush_ends: f64,
 }
@@ -42,6 +44,13 @@ pub fn expect(
             pair.stretches
                 .chunks(letters * letters)
                 .for_each(|unit| all.tallies.by_stretch.push(unit));
+            for (bin, table) in pair.windows {
+                all.tallies.by_site.resize(SITE_BINS, [0.0; 16]);
+                all.tallies.by_site[bin]
+                    .iter_mut()
+                    .zip(table)
+                    .for_each(|(sum, count)| *sum += count);
+            }
             all.related.push(pair.related);
             all.flush_ends += pair.flush_ends;
         }
@@ -81,7 +90,12 @@ fn expect_pair<S: Simd>(
     let mut whole = vec![0.0; table_size + Extra::COUNT];
     let mut stretches =
         vec![0.0; usize::from(by_stretch) * guide.query.len().div_ceil(STRETCH) * table_size];
-    for (index, b) in guide.query.iter().map(|&code| usize::from(code)).enumerate() {
+    let mut windows: Vec<(usize, [f64; 16])> = Vec::new();
+    let columns = guide.query.iter().map(|&code| usize::from(code)).zip(guide.sites());
+    for (index, (b, site)) in columns.enumerate() {
+        if letters == 4 && windows.last().is_none_or(|(bin, _)| *bin != site.bin()) {
+            windows.push((site.bin(), [0.0; 16]));
+        }
         for (a, chances) in by_column[(index + 1) / LANES * size..][..size].iter().enumerate() {
             let count = related * chances[(index + 1) % LANES];
             if a.max(b) >= letters {
@@ -89,6 +103,7 @@ fn expect_pair<S: Simd>(
                 continue;
             }
             whole[a * letters + b] += count;
+            windows.last_mut().into_iter().for_each(|(_, table)| table[a * 4 + b] += count);
             if by_stretch {
                 stretches[index / STRETCH * table_size + a * letters + b] += count;
             }
@@ -107,5 +122,5 @@ fn expect_pair<S: Simd>(
     ] {
         whole[table_size + extra as usize] = count;
     }
-    Ok(Expected { whole, stretches, related, flush_ends: related * posterior.flush_ends })
+    Ok(Expected { whole, stretches, windows, related, flush_ends: related * posterior.flush_ends })
 }

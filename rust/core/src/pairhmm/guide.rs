@@ -2,6 +2,7 @@
 
 use crate::align::cigar::{self, Op};
 use crate::align::{Hit, Scoring};
+use crate::substitutions::Site;
 use std::ops::Range;
 
 /// The letters kept on each side of a guide, in which the model finds the true ends.
@@ -14,6 +15,8 @@ pub struct Guide {
     pub(super) query: Vec<u8>,
     /// For each row from 0, the first and last column on the path.
     path: Vec<[u32; 2]>,
+    /// Where `target` starts.
+    pub(super) site: Site,
 }
 
 impl Guide {
@@ -71,7 +74,12 @@ impl Guide {
                 }
             }
         }
-        Self { target, query, path }
+        Self {
+            target,
+            query,
+            path,
+            site: Site::default().ahead((spans[0].start - before[0]) as i64),
+        }
     }
 
     /// The columns of a row that are within `half_width` rows or columns of the path.
@@ -82,6 +90,17 @@ impl Guide {
             path(row)[0].saturating_sub(half_width).min(path(row.saturating_sub(half_width))[0]);
         let last = (path(row)[1] + half_width).max(path(row + half_width)[1]);
         start..last.min(self.query.len()) + 1
+    }
+
+    /// For each letter of the query, the site of the target's letter beside it on the path.
+    pub(super) fn sites(&self) -> impl Iterator<Item = Site> {
+        let mut row = 0;
+        (1..=self.query.len() as u32).map(move |column| {
+            while row + 1 < self.path.len() && self.path[row][1] < column {
+                row += 1;
+            }
+            self.site.ahead(row.max(1) as i64 - 1)
+        })
     }
 
     pub fn lengths(&self) -> [usize; 2] {

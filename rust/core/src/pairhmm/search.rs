@@ -4,6 +4,7 @@ use super::guide::{FLANK, Guide};
 use super::seeds::{Index, Overlap};
 use crate::align::{Aligner, Hit, MAX_LENGTH, Mode, Scoring, cigar};
 use crate::alphabet::{UNKNOWN, reverse_complement};
+use crate::substitutions::Site;
 use crate::{Error, Monitor, Pairs, Result};
 use rayon::prelude::*;
 use std::sync::OnceLock;
@@ -63,8 +64,12 @@ pub fn search_all(
         match found? {
             Search::Found { guides, reversed } => {
                 let [target_length, query_length] = pairs.get(pair).map(<[u8]>::len);
-                let located =
-                    |guide| Located { guide, pair, reversed, target_length, query_length };
+                let turn = if reversed { target_length as i64 } else { 0 };
+                let start = Site::start_of_row(pairs.get(pair)[0]).ahead(-turn);
+                let located = |mut guide: Guide| {
+                    guide.site = start.ahead(guide.site.position);
+                    Located { guide, pair, reversed, target_length, query_length }
+                };
                 all.located.extend(guides.into_iter().map(located));
             }
             Search::Unrelated => {}

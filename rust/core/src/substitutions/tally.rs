@@ -1,5 +1,6 @@
 //! Counts kept by unit, in bounded memory.
 
+use super::sites::SiteTables;
 use strum::EnumCount;
 
 /// Units are dealt in turn into this many bins, a number that 2 to 10 all divide. Sums of
@@ -27,18 +28,28 @@ pub enum Extra {
     /// Columns in which a letter is not aligned, as in a profile's inserts.
     UnalignedColumns,
     MissingColumns,
+    /// The letters opposite gaps too long to count as gaps.
+    LongGapLetters,
+    /// The part of the table that is weighted, because it comes from multiple alignments.
+    WeightedPairs,
 }
 
-/// The same counts, divided into units in two ways.
+/// The same counts, divided into units in three ways.
 pub struct Tallies {
     pub by_alignment: Tally,
     /// Empty unless the alignments are few.
     pub by_stretch: Tally,
+    /// Empty unless the letters are nucleotides.
+    pub by_site: SiteTables,
 }
 
 impl Tallies {
     pub fn empty(letters: usize) -> Self {
-        Self { by_alignment: Tally::new(letters, 0), by_stretch: Tally::new(letters, 0) }
+        Self {
+            by_alignment: Tally::new(letters, 0),
+            by_stretch: Tally::new(letters, 0),
+            by_site: Vec::new(),
+        }
     }
 
     /// The division whose units count as independent.

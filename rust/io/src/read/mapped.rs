@@ -119,23 +119,27 @@ fn apply_cs(tag: &[u8], rows: &mut Rows) -> Described<()> {
     }
 }
 
-/// A CIGAR's `=` says that the read has the reference's letters there.
+/// A CIGAR's `=` says that the read has the reference's letters there. ART writes it over a few of
+/// its own errors, so only a fifth of them, and five at least, show a wrong reference.
 fn check_stated_matches(record: &Record, rows: &Rows) -> Described<()> {
-    let mut columns = rows.target.iter().zip(&rows.query);
+    let (mut columns, mut stated, mut found) = (rows.target.iter().zip(&rows.query), 0, 0);
     for op in &record.cigar {
         if matches!(op.kind(), Kind::SoftClip | Kind::HardClip | Kind::Pad | Kind::Skip) {
             continue;
         }
         let own = columns.by_ref().take(op.len());
-        let found = own.filter(|&(&a, &b)| differ(a, b.to_ascii_uppercase())).count();
-        if op.kind() == Kind::SequenceMatch && found > 0 {
-            return Err(format!(
-                "its CIGAR has {}=, but {found} of those letters differ from the reference; {WRONG_REFERENCE}",
-                op.len()
-            ));
+        let different = own.filter(|&(&a, &b)| differ(a, b.to_ascii_uppercase())).count();
+        if op.kind() == Kind::SequenceMatch {
+            (stated, found) = (stated + op.len(), found + different);
         }
     }
-    Ok(())
+    match found >= 5.max(stated / 5) {
+        true => Err(format!(
+            "its CIGAR has {stated} matches, but {found} of them differ from the reference; \
+             {WRONG_REFERENCE}"
+        )),
+        false => Ok(()),
+    }
 }
 
 /// Without MD, NM can show a wrong reference. Trimming may leave NM too high, never too low.
