@@ -10,7 +10,7 @@ use fearless_simd::dispatch;
 const SLACK: i64 = 8;
 
 pub(super) struct NucleotideCounts {
-    pub table: [u32; 16],
+    pub table: [i32; 16],
     pub gap_columns: u32,
     /// Whether the rows hold only ACGTU and gaps, so that nothing else needs counting.
     pub is_whole: bool,
@@ -23,9 +23,9 @@ pub(super) fn count_nucleotides(
     [first, second]: [&[u8]; 2],
     mut site: Site,
     mut introns: &[Intron],
-    mut each_window: impl FnMut(usize, &[u32; 16]),
+    mut each_window: impl FnMut(usize, &[i32; 16]),
 ) -> NucleotideCounts {
-    let (mut table, mut gap_columns, mut known, mut start) = ([0u32; 16], 0, 0, 0);
+    let (mut table, mut gap_columns, mut known, mut start) = ([0i32; 16], 0, 0, 0);
     dispatch!(simd::level(), simd => while start < first.len() {
         while let Some((intron, rest)) = introns.split_first().filter(|(next, _)| next.column <= start) {
             (site, introns) = (site.ahead(intron.length as i64), rest);
@@ -38,7 +38,7 @@ pub(super) fn count_nucleotides(
         (a[3], b[3]) = (a[3] | a[5], b[3] | b[5]);
         let (piece, mut own) = (u64::MAX >> (64 - length), [0; 16]);
         for (pair, count) in own.iter_mut().enumerate() {
-            *count = (a[pair / 4] & piece & b[pair % 4]).count_ones();
+            *count = (a[pair / 4] & piece & b[pair % 4]).count_ones() as i32;
             table[pair] = table[pair].wrapping_add(*count);
         }
         each_window(inside.bin(), &own);
@@ -48,6 +48,6 @@ pub(super) fn count_nucleotides(
         site = site.ahead(i64::from((!a[4] & piece).count_ones()));
         start += length;
     });
-    let is_whole = known == first.len() && u32::try_from(known).is_ok();
+    let is_whole = known == first.len() && i32::try_from(known).is_ok();
     NucleotideCounts { table, gap_columns, is_whole }
 }

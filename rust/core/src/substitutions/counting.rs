@@ -44,12 +44,12 @@ fn add_to(sums: &mut [f64], counts: &[f64]) {
 
 /// Reversing a table of ACGT complements both of its letters.
 #[inline(always)]
-fn add_nucleotides(sums: &mut [f64], table: &[u32; 16], turns: bool) {
-    let mut own = *table;
-    if turns {
-        own.reverse();
+fn add_nucleotides(sums: &mut [f64], table: &[i32; 16], turns: bool) {
+    let sums = sums[..16].iter_mut();
+    match turns {
+        true => sums.zip(table.iter().rev()).for_each(|(sum, &count)| *sum += f64::from(count)),
+        false => sums.zip(table).for_each(|(sum, &count)| *sum += f64::from(count)),
     }
-    sums[..16].iter_mut().zip(own).for_each(|(sum, count)| *sum += f64::from(count));
 }
 
 pub struct Counter {
@@ -254,10 +254,16 @@ impl Counter {
             }
         };
         if also.gaps {
-            let mut gaps = [Extras::default()];
-            bin[table + Extra::Openings as usize] +=
-                count_gaps(rows, weighted, &mut gaps, |_| 0, monitor);
-            add_to(&mut bin[table..], &gaps[0]);
+            let extras: &mut Extras = bin.last_chunk_mut().expect("a bin ends with its extras");
+            let openings = if rows.len() == 2 {
+                count_gaps(rows, weighted, std::slice::from_mut(extras), |_| 0, monitor)
+            } else {
+                let mut own = [Extras::default()];
+                let openings = count_gaps(rows, weighted, &mut own, |_| 0, monitor);
+                add_to(extras, &own[0]);
+                openings
+            };
+            extras[Extra::Openings as usize] += openings;
         }
         known
     }
@@ -299,6 +305,7 @@ impl Counter {
             |row: &&[u8]| row.iter().any(|&symbol| symbol != GAP && symbol != MISSING);
         let (width, rows) =
             (rows[0].len(), Vec::from_iter(rows.iter().copied().filter(has_letters)));
+        let of_rows = weight(rows.len() as f64);
         for start in (0..width).step_by(256).take_while(|_| monitor.check().is_ok()) {
             tallies.clear();
             tallies.resize(size * (width - start).min(256), 0u32);
@@ -310,22 +317,19 @@ impl Counter {
             for tally in tallies.chunks_exact(size) {
                 let of_letters = weight(f64::from(tally[..letters].iter().sum::<u32>()));
                 for (a, &count) in tally.iter().enumerate().filter(|(_, count)| **count > 0) {
-                    for (b, (sum, &other)) in sums[a * size..].iter_mut().zip(tally).enumerate() {
-                        let pairs = f64::from(count) * f64::from(other - u32::from(a == b));
-                        *sum += if a.max(b) < letters { of_letters * pairs } else { pairs };
-                    }
+                    let own = f64::from(count) * if a < letters { of_letters } else { of_rows };
+                    let sums = &mut sums[a * size..][..size];
+                    // The order of two rows means nothing, so each pair is filed under its later code.
+                    sums[..a]
+                        .iter_mut()
+                        .zip(tally)
+                        .for_each(|(sum, &other)| *sum += own * f64::from(other as i32));
+                    sums[a] += own * f64::from(count - 1);
                 }
             }
         }
-        sums.iter().enumerate().all(|(pair, &sum)| {
-            let (a, b) = (pair / size, pair % size);
-            self.add(
-                bin,
-                a,
-                b,
-                if a.max(b) < letters { sum } else { weight(rows.len() as f64) * sum },
-            )
-        })
+        let both_orders = |a: usize, b: usize| sums[a.max(b) * size + a.min(b)];
+        (0..size).all(|a| (0..size).all(|b| self.add(bin, a, b, both_orders(a, b))))
     }
 
     /// Files a count under its pair or its reason for being skipped. False for a foreign letter.

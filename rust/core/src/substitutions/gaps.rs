@@ -5,11 +5,14 @@ use crate::simd::{self, masks};
 use crate::words::hash;
 use crate::{GAP, MISSING, Monitor};
 use fearless_simd::dispatch;
-use std::ops::Range;
+use std::hint::select_unpredictable;
+use std::ops::{Range, RangeInclusive};
 use strum::EnumCount;
 
-/// In a multiple alignment each row's gaps are counted against at most this many other rows.
-const PARTNERS: usize = 16;
+/// In a multiple alignment each row's gaps are counted against this many later rows: as many as
+/// make about `SAMPLED_PAIRS` in all, which leaves far less noise than the gaps have themselves.
+const PARTNERS: RangeInclusive<usize> = 4..=16;
+const SAMPLED_PAIRS: usize = 1024;
 /// A longer gap is a missing gene or a rearrangement, which an affine cost does not describe.
 /// Training cuts its guides at about the same length.
 pub const LONGEST_GAP: usize = 100;
@@ -28,22 +31,21 @@ impl Gap {
     #[inline(always)]
     fn add_to(self, extras: &mut Extras, weight: f64) {
         let letters = weight * self.length as i64 as f64;
-        let [gaps, total] = match self.in_first_row {
-            _ if self.length > LONGEST_GAP => {
-                return extras[Extra::LongGapLetters as usize] += letters;
-            }
-            true => [Extra::Insertions, Extra::InsertedLetters],
-            false => [Extra::Deletions, Extra::DeletedLetters],
-        };
+        if self.length > LONGEST_GAP {
+            return extras[Extra::LongGapLetters as usize] += letters;
+        }
+        let gaps = select_unpredictable(self.in_first_row, Extra::Insertions, Extra::Deletions);
+        let total =
+            select_unpredictable(self.in_first_row, Extra::InsertedLetters, Extra::DeletedLetters);
         extras[gaps as usize] += weight;
         extras[total as usize] += letters;
         extras[Extra::Openings as usize] += weight;
     }
 }
 
-/// Adds the gaps of a block to `parts`, which start empty. `part_of` says which part a column is in.
-/// A multiple alignment is weighted so that it has `weighted_pairs` of letters. Returns the places,
-/// other than in gaps, at which one could have opened.
+/// Adds the gaps of a block to `parts`. `part_of` says which part a column is in. A multiple
+/// alignment is weighted so that it has `weighted_pairs` of letters, and its parts must start
+/// empty. Returns the places, other than in gaps, at which one could have opened.
 #[inline]
 pub(super) fn count_gaps(
     rows: &[&[u8]],
@@ -58,16 +60,22 @@ pub(super) fn count_gaps(
     }
     let (mut pairs, mut openings) = (0.0, 0.0);
     for_sampled_pairs(rows, monitor, |first, second, weight| {
-        // The order of the rows means nothing, so a gap is half an insertion and half a deletion.
-        let own = find_gaps(first, second, |gap| {
-            add(Gap { in_first_row: true, ..gap }, 0.5 * weight);
-            add(Gap { in_first_row: false, ..gap }, 0.5 * weight);
-        });
+        let own = find_gaps(first, second, |gap| add(gap, weight));
         pairs += weight * own as f64;
         openings += weight * own.saturating_sub(1) as f64;
     });
     let scale = if pairs > 0.0 { weighted_pairs / pairs } else { 0.0 };
-    parts.as_flattened_mut().iter_mut().for_each(|count| *count *= scale);
+    for part in parts {
+        part.iter_mut().for_each(|count| *count *= scale);
+        // The order of the rows means nothing, so a gap is half an insertion and half a deletion.
+        for both in
+            [[Extra::Insertions, Extra::Deletions], [Extra::InsertedLetters, Extra::DeletedLetters]]
+        {
+            let [first, second] = both.map(|extra| extra as usize);
+            part[first] = (part[first] + part[second]) / 2.0;
+            part[second] = part[first];
+        }
+    }
     scale * openings
 }
 
@@ -84,15 +92,16 @@ fn for_sampled_pairs(rows: &[&[u8]], monitor: &Monitor, mut visit: impl FnMut(&[
         Some(row.iter().position(aligned)?..row.iter().rposition(aligned)? + 1)
     };
     let mut spans: Vec<_> = rows.iter().filter_map(|&row| Some((span(row)?, row))).collect();
+    let most = (SAMPLED_PAIRS / spans.len().max(1)).clamp(*PARTNERS.start(), *PARTNERS.end());
     spans.sort_by_key(|(span, _)| span.start);
     for (index, (own, row)) in spans.iter().enumerate().take_while(|_| monitor.check().is_ok()) {
         let later = &spans[index + 1..];
         let others = later.partition_point(|(span, _)| span.start < own.end);
-        let partners = others.min(PARTNERS);
+        let partners = others.min(most);
         for partner in 0..partners {
             // One from each share of the others, scrambled in case the rows come in a cycle.
             let share = partner * others / partners..(partner + 1) * others / partners;
-            let scramble = hash((index * PARTNERS + partner) as u32) as usize >> 8;
+            let scramble = hash((index * most + partner) as u32) as usize >> 8;
             let other = later[share.start + scramble % share.len()].1;
             visit(&row[..own.end], &other[..own.end], share.len() as f64);
         }

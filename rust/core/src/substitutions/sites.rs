@@ -24,17 +24,22 @@ pub struct Site {
 impl Site {
     /// The start of a sequence that is known by its name or its first letters.
     #[inline]
-    pub fn start_of(key: impl Iterator<Item = u8>) -> Self {
-        // The FNV-1a hash.
-        let hash = key
-            .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        Self { first_bin: (hash >> 8) as usize % SITE_BINS, position: 0 }
+    fn start_of(key: &[u8]) -> Self {
+        // Keys that collide only share their bins, so the two ends of a long one are enough.
+        let word = |bytes: Option<&[u8; 8]>| bytes.map(|&bytes| u64::from_le_bytes(bytes));
+        let short = || key.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let ends = word(key.first_chunk()).zip(word(key.last_chunk()));
+        let mixed = ends.map_or_else(short, |(first, last)| first.rotate_left(29) ^ last);
+        let hash = (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        Self { first_bin: (hash as usize * SITE_BINS) >> 32, position: 0 }
     }
 
     /// The start of a sequence without a name. Sixteen letters seldom agree by chance.
     #[inline]
     pub fn start_of_row(row: &[u8]) -> Self {
-        Self::start_of(letters_of(row).take(16))
+        let mut key = [0; 16];
+        key.iter_mut().zip(letters_of(row)).for_each(|(own, letter)| *own = letter);
+        Self::start_of(&key)
     }
 
     /// Where a block's first row starts.
@@ -46,7 +51,7 @@ impl Site {
         };
         let name = if blocks.names.is_empty() { &[] } else { blocks.names.get(row) };
         let turn = if locus.reverse { locus.least_source_length() } else { 0 };
-        Self::start_of(name.iter().copied()).ahead(locus.start as i64 - turn as i64)
+        Self::start_of(name).ahead(locus.start as i64 - turn as i64)
     }
 
     #[inline]

@@ -47,15 +47,11 @@ fn count_letters(row: &[u8]) -> u64 {
 fn add_row(line: &[u8], blocks: &mut Blocks) -> Described<()> {
     let [name, start, size, strand, length, text] =
         fields(line).ok_or("an 's' line needs 7 fields")?;
-    let locus = Locus {
-        start: number_at(line, start)?,
-        size: number_at(line, size)?,
-        reverse: is_reverse(&line[strand])?,
-        source_length: Some(number_at(line, length)?),
-    };
+    let (start, size) = (number_at(line, start)?, number_at(line, size)?);
+    let (reverse, length) = (is_reverse(&line[strand])?, number_at(line, length)?);
     let text = &line[text];
     blocks.names.push(&line[name]);
-    blocks.loci.push(locus);
+    blocks.loci.extend([Locus { start, size, reverse, source_length: Some(length) }]);
     if !push_tidy(&mut blocks.rows, text) {
         return Ok(());
     }
@@ -64,15 +60,15 @@ fn add_row(line: &[u8], blocks: &mut Blocks) -> Described<()> {
     let (above, row) = blocks.rows.bytes[first_start..].split_at_mut(own_start - first_start);
     // Some programs write a dot for missing data and others for the first row's letter. The size
     // field shows which, since it counts only real letters.
-    let are_missing = count_letters(text) == locus.size;
+    let are_missing = count_letters(text) == size;
     for column in memchr::memchr_iter(b'.', text) {
         row[column] = above.get(column).copied().filter(|_| !are_missing).unwrap_or(MISSING);
     }
-    match count_letters(row) == locus.size {
+    match count_letters(row) == size {
         true => Ok(()),
         false => Err(format!(
             "a size of {} fits neither dots for missing data nor dots for the first row's letters",
-            locus.size
+            size
         )),
     }
 }
