@@ -307,3 +307,8 @@ def test_terms_that_cannot_be_told_apart():
         sg.fit_terms(
             sg.simulate_pairs(50), {"transition": None, "transversion": ["AC", "AT", "CG", "GT"]}
         )
+
+
+def test_every_balifam_family_fits(data):
+    for path in (data / "protein/balifam").iterdir():
+        assert np.isfinite(sg.fit_matrix(path).matrix.scores).all()

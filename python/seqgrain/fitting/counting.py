@@ -242,7 +242,9 @@ def usable_counts(source: AlignmentSource | SubstitutionCounts, how: CountOption
         raise SeqgrainError(f"{place}{nothing_usable(counts.left_out)}")
     # Rows that are unaligned or unrelated match about as often as chance says.
     chance = float((((table.sum(0) + table.sum(1)) / (2 * columns)) ** 2).sum())
-    margin = LEAST_LEAD * (1 - chance) + math.sqrt(chance * abs(1 - chance) / columns)
+    # A small family of distant proteins has gaps, and gets the benefit of its noise.
+    noise = 0.0 if counts.gap_columns else math.sqrt(chance * abs(1 - chance) / columns)
+    margin = LEAST_LEAD * (1 - chance) + noise
     identity = table.trace() / columns
     if columns >= FEWEST_COLUMNS_TO_REFUSE and identity < min(chance + margin, 0.95):
         agreement = f"{identity:.0%} identity where chance gives {chance:.0%}"
