@@ -68,8 +68,8 @@ def test_a_version_1_file_opens():
     }
     saved |= {"fitted_gaps": False, "scores": [[1, -1], [-2, 1]]}
     assert load(write("m", json.dumps(saved))) == sg.ScoringMatrix("AB", [[1, -1], [-2, 1]], 3, 1)
-    with pytest.raises(sg.SeqgrainError, match="version 2; upgrade"):
-        load(write("m", json.dumps(saved | {"version": 2})))
+    with pytest.raises(sg.SeqgrainError, match="version 3; upgrade"):
+        load(write("m", json.dumps(saved | {"version": 3})))
 
 
 @pytest.mark.parametrize("name", ["BLOSUM62", "PAM250", "NUC.4.4", "HOXD70"])
@@ -223,13 +223,6 @@ def test_the_samples_of_lastz_files(data):
     for name, score in ("lastz_gaps", 26640), ("lastz_fill", 18595):
         *sides, matrix = (data / f"faults/{name}{end}" for end in ("_target.fa", "_query.fa", ".q"))
         assert cli("align", *sides, "-m", matrix).split()[12] == str(score)
-
-
-def test_unequal_gap_costs_are_never_taken_for_equal():
-    path = write("m", "#last -a 6 -A 16\n A C\nA 1 -1\nC -1 1\n")
-    with pytest.raises(sg.SeqgrainError, match="insertions and deletions cost differently"):
-        load(path)
-    assert load(path, 9, 2).gap_open == 9
 
 
 def test_ednafull_is_for_nucleotides():

@@ -35,6 +35,7 @@ class _Workers(Protocol):
     def advance(self) -> Callable[[int], None] | None: ...
 
 _Corpora: TypeAlias = Any  # fitting.criteria._Corpora
+_GapCosts: TypeAlias = Any  # matrices.gaps.GapCosts
 _PairModel: TypeAlias = Any  # matrices.pair_model.PairModel
 _Process: TypeAlias = Any  # data.process.Process
 _Resampling: TypeAlias = Any  # fitting.evidence.Resampling
@@ -211,8 +212,8 @@ class Scoring:
         spellings: Sequence[str],
         common: int,
         table: _Floats,
-        gap_open: float,
-        gap_extend: float,
+        deletion: _GapCosts,
+        insertion: _GapCosts,
         divisor: float,
     ) -> Self: ...
     def align(

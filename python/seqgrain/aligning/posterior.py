@@ -8,7 +8,7 @@ from .. import _native
 from .._arrays import frozen
 from ..errors import real_number
 from ..files.sources import SequenceLike, text_of
-from ..matrices.gaps import MOST_BITS, MOST_EXTEND, MOST_OPEN
+from ..matrices.gaps import MOST_BITS, MOST_EXTEND, MOST_OPEN, GapChances
 from ..matrices.matrix import MatrixLike, as_matrix
 from ..matrices.pair_model import PairModel
 from .results import PosteriorAlignment
@@ -52,16 +52,22 @@ def align_posterior(
         ('14=', True)
     """
     scores = as_matrix(matrix)
-    gaps = scores.gap_chances
+    given = {}
     if open_probability is not None:
-        gaps = replace(
-            gaps, open=real_number("open_probability", open_probability, 1e-9, MOST_OPEN)
-        )
+        given["open"] = real_number("open_probability", open_probability, 1e-9, MOST_OPEN)
     if extend_probability is not None:
-        extending = real_number("extend_probability", extend_probability, 1e-9, MOST_EXTEND)
-        gaps = replace(gaps, extend=extending)
+        given["extend"] = real_number("extend_probability", extend_probability, 1e-9, MOST_EXTEND)
+    deletion, insertion = (
+        replace(
+            GapChances.from_costs(own.times(scores.bits_per_unit), fitted=scores.fitted_gaps),
+            **given,
+        )
+        for own in (scores.gaps, scores.insertion_gaps)
+    )
     odds = np.exp2(np.clip(scores.bits_per_unit * scores.coding.table, -MOST_BITS, MOST_BITS))
-    model = PairModel(odds, insertion=gaps, deletion=gaps, overhang=0.0, half_width=HALF_WIDTH)
+    model = PairModel(
+        odds, insertion=insertion, deletion=deletion, overhang=0.0, half_width=HALF_WIDTH
+    )
     first, second = text_of(target, "the target"), text_of(query, "the query")
     found = _native.decode(first, second, scoring=scores.compiled, model=model)
     return PosteriorAlignment(

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from . import criteria
-from .counts import SubstitutionCounts
+from .counts import GapKind, SubstitutionCounts
 from .evidence import Evidence, Method, evidence_of
 from .models import ClassModel, TermModel
 from .ranking import Entry, Ranking
@@ -29,6 +29,10 @@ class Choice:
     @property
     def design_effect(self) -> float:
         return float(self.evidence.design_effect[0])
+
+    def counted_as(self, kind: GapKind) -> GapKind | None:
+        """Only an asymmetric fit counts the two kinds of gap apart."""
+        return kind if self.types.symmetry == "asymmetric" else None
 
     @cached_property
     def ranking(self) -> Ranking:

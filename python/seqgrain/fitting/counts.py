@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,6 +57,20 @@ def extra(bins: Floats, name: str) -> Floats:
     return bins[..., _native.TALLY_EXTRAS.index(name) - len(_native.TALLY_EXTRAS)]
 
 
+GapKind = Literal["deletion", "insertion"]
+GAP_KINDS: tuple[GapKind, ...] = get_args(GapKind)
+_GAP_EXTRAS = {
+    "deletion": ("deletions", "deleted_letters"),
+    "insertion": ("insertions", "inserted_letters"),
+}
+
+
+def gaps_of_kind(bins: Floats, kind: GapKind) -> tuple[Floats, Floats]:
+    """Each bin's gaps of one kind, and their letters."""
+    gaps, letters = _GAP_EXTRAS[kind]
+    return extra(bins, gaps), extra(bins, letters)
+
+
 def tables(bins: Floats) -> Floats:
     """The table of letter pairs of each bin."""
     size = math.isqrt(bins.shape[-1] - len(_native.TALLY_EXTRAS))
@@ -83,8 +97,12 @@ class Gaps:
     missing: float = 0.0
 
     @classmethod
-    def of(cls, totals: Floats) -> Gaps:
-        """For seqgrain's own use: from one bin of a tally."""
+    def of(cls, totals: Floats, kind: GapKind | None = None) -> Gaps:
+        """For seqgrain's own use: from one bin of a tally. With a `kind`, both sequences are given
+        the gaps of that kind, so that the chances are its own."""
+        if kind:
+            gaps, held = map(float, gaps_of_kind(totals, kind))
+            return cls(gaps, gaps, 2 * held, float(extra(totals, "openings")))
         own = dict(
             zip(_native.TALLY_EXTRAS, totals[-len(_native.TALLY_EXTRAS) :].tolist(), strict=True)
         )

@@ -167,11 +167,18 @@ def _matrix(fit: Findings) -> Section:
         parts.insert(
             0, "Rows are the target's (reference) letters, and columns the query's (read)."
         )
-    parts.append(
-        f"Gap costs: open {matrix.gap_open:g} ({_interval(*intervals['open'])}), extend "
-        f"{matrix.gap_extend:g} ({_interval(*intervals['extend'])}), from "
-        f"{counted(fit.counts.gaps.count, 'gap')}."
-    )
+    kinds = [("Gap", "", matrix.gaps, fit.counts.gaps.count)]
+    if "insertion_open" in intervals:
+        kinds = [
+            ("Deletion", "", matrix.gaps, fit.counts.gaps.deletions),
+            ("Insertion", "insertion_", matrix.insertion_gaps, fit.counts.gaps.insertions),
+        ]
+    for title, prefix, costs, count in kinds:
+        opening, extending = (_interval(*intervals[prefix + name]) for name in ("open", "extend"))
+        parts.append(
+            f"{title} costs: open {costs.open:g} ({opening}), extend {costs.extend:g} "
+            f"({extending}), from {counted(count, title.lower())}."
+        )
     if weight := fit.estimate.shrinkage:
         parts.append(f"The scores and gap costs are {weight:.0%} BLOSUM62 and the rest the fit.")
     if fit.boundaries:
@@ -247,6 +254,8 @@ def record(fit: Findings) -> dict[str, Any]:
         "scores": matrix.scores.tolist(),
         "gap_open": matrix.gap_open,
         "gap_extend": matrix.gap_extend,
+        "insertion_open": matrix.insertion_open,
+        "insertion_extend": matrix.insertion_extend,
         "intervals": _for_json(fit.intervals),
         "gap_intervals": _for_json(fit.gap_intervals),
         **biology(fit),

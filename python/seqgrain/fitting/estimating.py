@@ -14,7 +14,7 @@ from ..matrices.gaps import GapCosts
 from ..matrices.matrix import DECIMALS, ScoringMatrix
 from . import priors, shrinkage
 from .choosing import Choice
-from .counts import SubstitutionCounts
+from .counts import GAP_KINDS, GapKind, SubstitutionCounts
 from .evidence import PSEUDOCOUNT, background_frequencies, chances_of
 from .models import ClassModel
 
@@ -64,20 +64,26 @@ def with_fixed_classes(choice: Choice) -> Choice:
     )
 
 
-def gap_costs_of(totals: Floats, shrink: float) -> GapCosts:
+def gap_costs_of(totals: Floats, choice: Choice, shrink: float) -> dict[GapKind, GapCosts]:
     """From any part of the data."""
-    return shrinkage.blend_gaps(priors.gap_chances(totals).costs(), shrink)
+    return {
+        kind: shrinkage.blend_gaps(
+            priors.gap_chances(totals, choice.counted_as(kind)).costs(), shrink
+        )
+        for kind in GAP_KINDS
+    }
 
 
 def estimate(counts: SubstitutionCounts, choice: Choice, shrink: float | None) -> Estimate:
     types, weight = choice.types, _shrinkage(counts, choice, shrink)
     bare = scores_of(counts.table, with_fixed_classes(choice))
-    gaps = gap_costs_of(counts.by_alignment.totals, weight)
+    gaps = gap_costs_of(counts.by_alignment.totals, choice, weight)
     matrix = ScoringMatrix(
         counts.alphabet,
         shrinkage.blend(bare, weight).round(DECIMALS) + 0.0,
-        gap_open=round(gaps.open, DECIMALS),
-        gap_extend=round(gaps.extend, DECIMALS),
+        gap_open=round(gaps["deletion"].open, DECIMALS),
+        gap_extend=round(gaps["deletion"].extend, DECIMALS),
+        separate_insertions=gaps["insertion"].rounded(DECIMALS),
         fitted_gaps=not weight,
     )
     return Estimate(

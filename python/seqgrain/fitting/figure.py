@@ -34,6 +34,8 @@ def _matrix(axes: Axes, fit: Findings) -> None:
     gaps = (
         f"gap open {fit.estimate.matrix.gap_open:.2f}, extend {fit.estimate.matrix.gap_extend:.2f}"
     )
+    if own := matrix.separate_insertions:
+        gaps = f"{gaps.replace('gap', 'deletion')}; insertion {own.open:.2f}, {own.extend:.2f}"
     axes.set(title="Scores, in bits", xlabel=gaps)
     if fit.choice.types.symmetry == "asymmetric":
         axes.set(xlabel=f"query (read)\n{gaps}", ylabel="target (reference)")

@@ -10,8 +10,9 @@ import numpy as np
 
 from .._arrays import Floats
 from .._tables import counted
+from ..matrices.gaps import GapCosts
 from .choosing import Choice
-from .counts import SubstitutionCounts
+from .counts import GapKind, SubstitutionCounts
 from .estimating import Estimate
 from .judging import Boundary, Verdict, find_boundaries, judge
 from .missing_information import Feedback
@@ -83,10 +84,17 @@ class Findings:
 
     @property
     def gap_intervals(self) -> dict[str, tuple[float, float]]:
-        matrix = self.estimate.matrix
-        own = self.uncertainty.gaps.holding(np.array([matrix.gap_open, matrix.gap_extend]))
-        each = zip(own.low.tolist(), own.high.tolist(), strict=True)
-        return dict(zip(("open", "extend"), each, strict=True))
+        matrix, found = self.estimate.matrix, {}
+        kinds: list[tuple[str, GapKind, GapCosts]] = [("", "deletion", matrix.gaps)]
+        if self.choice.counted_as("insertion"):
+            kinds.append(("insertion_", "insertion", matrix.insertion_gaps))
+        for prefix, kind, costs in kinds:
+            own = self.uncertainty.gaps(self.choice.counted_as(kind)).holding(
+                np.array([costs.open, costs.extend])
+            )
+            for name, low, high in zip(("open", "extend"), own.low, own.high, strict=True):
+                found[prefix + name] = float(low), float(high)
+        return found
 
     def pair_table(self) -> dict[str, Any]:
         """A row for each pair, matches last."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +14,9 @@ from .._arrays import Floats
 from .._tables import Tabular
 from ..data.alphabets import DNA, PROTEIN
 from ..matrices.boundaries import chains, margins
-from ..matrices.gaps import GapChances
+from ..matrices.gaps import GapChances, GapCosts
 from .choosing import Choice
-from .counts import SubstitutionCounts, extra, tables
+from .counts import GAP_KINDS, GapKind, SubstitutionCounts, extra, gaps_of_kind, tables
 from .cross_validation import cross_validate
 from .estimating import Estimate, gap_costs_of, scores_of
 from .prediction import FOLDS, in_bits, information, lead
@@ -64,15 +65,18 @@ class Verdict(Tabular):
         return {"matrix": list(self.bits), "held-out bits a column": list(self.bits.values())}
 
 
-def _gap_bits(bins: Floats, chances: GapChances) -> Floats:
+def _gap_bits(bins: Floats, costs: Mapping[GapKind, GapCosts], *, fitted: bool) -> Floats:
     """The log-probability of each unit's gaps, and of its places without one."""
-    gaps = extra(bins, "insertions") + extra(bins, "deletions")
-    letters = extra(bins, "inserted_letters") + extra(bins, "deleted_letters")
-    return np.asarray(
-        gaps * math.log2(chances.open * (1 - chances.extend))
-        + (letters - gaps) * math.log2(chances.extend)
-        + (extra(bins, "openings") - gaps) * math.log2(1 - 2 * chances.open)
-    )
+    bits, places, no_gap = np.zeros(len(bins)), extra(bins, "openings"), 1.0
+    for kind, own in costs.items():
+        chances, (gaps, letters) = (
+            GapChances.from_costs(own, fitted=fitted),
+            gaps_of_kind(bins, kind),
+        )
+        bits += gaps * math.log2(chances.open * (1 - chances.extend))
+        bits += (letters - gaps) * math.log2(chances.extend)
+        places, no_gap = places - gaps, no_gap - chances.open
+    return np.asarray(bits + places * math.log2(no_gap))
 
 
 def judge(counts: SubstitutionCounts, choice: Choice, estimate: Estimate) -> Verdict | None:
@@ -89,14 +93,14 @@ def judge(counts: SubstitutionCounts, choice: Choice, estimate: Estimate) -> Ver
             blend(scores_of(tables(rest), choice), shrink),
             *(own.scores for own in standards),
         ]
-        chances = [GapChances.from_costs(gap_costs_of(rest, shrink), fitted=not shrink)]
-        chances += [GapChances.from_costs(own.gaps, fitted=False) for own in standards]
+        gaps = [_gap_bits(fold, gap_costs_of(rest, choice, shrink), fitted=not shrink)]
+        gaps += [
+            _gap_bits(fold, dict.fromkeys(GAP_KINDS, own.gaps), fitted=False) for own in standards
+        ]
         letters = np.einsum(
             "uab,mab->um", tables(fold), information(np.array(scores), tables(rest))
         )
-        return np.asarray(
-            letters + gap_weight * np.column_stack([_gap_bits(fold, own) for own in chances])
-        )
+        return np.asarray(letters + gap_weight * np.column_stack(gaps))
 
     bits, sizes = cross_validate(units, FOLDS, score), tables(units).sum((1, 2))
     by_name = dict(zip(("fit", *names), bits.T, strict=True))
@@ -141,7 +145,9 @@ def find_boundaries(
     every = [chain for group in chains(len(letters)) for chain in group.tolist()]
     found: dict[tuple[float, ...], Boundary] = {}
     for chain, margin in zip(
-        every, margins(scores, estimate.matrix.gap_open).tolist(), strict=True
+        every,
+        margins(scores, (estimate.matrix.gap_open + estimate.matrix.insertion_open) / 2).tolist(),
+        strict=True,
     ):
         if abs(margin) > widest:
             continue

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._arrays import Floats
 from ..matrices.gaps import GapChances
-from .counts import Gaps, tables
+from .counts import GapKind, Gaps, tables
 
 # With this many observations, an estimate is good to about a third of a bit and stands alone.
 ENOUGH = 20
@@ -31,12 +31,12 @@ def with_ordinary_matches(scores: Floats, seen: Floats) -> Floats:
     return scores + np.diag((1 - weights) * (ordinary - matches))
 
 
-def gap_chances(totals: Floats) -> GapChances:
+def gap_chances(totals: Floats, kind: GapKind | None = None) -> GapChances:
     """The counted chances or, where gaps are few, those usual at this divergence.
 
     Few gaps more often mean that they were trimmed away than that they cannot happen.
     """
-    gaps = Gaps.of(totals)
+    gaps = Gaps.of(totals, kind)
     if gaps.count >= ENOUGH:
         return gaps.chances
     table, weight = tables(totals), float(trust(gaps.count))

@@ -71,7 +71,10 @@ class MatrixFit(Tabular):
 
     @property
     def gap_intervals(self) -> dict[str, tuple[float, float]]:
-        """The same for the gap costs, "open" and "extend". An unbounded upper end is `inf`."""
+        """The same for the gap costs, "open" and "extend". An unbounded upper end is `inf`.
+
+        An asymmetric fit also has "insertion_open" and "insertion_extend".
+        """
         return self.findings.gap_intervals
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._arrays import Floats, frozen
 from .choosing import Choice
-from .counts import Gaps, SubstitutionCounts, extra, tables
+from .counts import GapKind, Gaps, SubstitutionCounts, extra, tables
 from .estimating import Estimate, scores_of, with_fixed_classes
 from .evidence import PSEUDOCOUNT, background_frequencies, chances_of
 from .missing_information import Feedback
@@ -140,24 +140,27 @@ class Uncertainty:
         high = np.where(observed < PSEUDOCOUNT, unseen, scores + above)
         return Bounds(scores, np.where(is_bound, -np.inf, scores - below), high)
 
-    @cached_property
-    def gaps(self) -> Bounds:
+    def gaps(self, kind: GapKind | None) -> Bounds:
         """The opening cost, then the extension cost, from the counted gaps alone."""
 
         def costs(gaps: Gaps) -> list[float]:
             found = gaps.chances.costs()
             return [found.open, found.extend]
 
-        gaps, units = self.counts.gaps, self.choice.units
+        gaps, units = Gaps.of(self.counts.by_alignment.totals, kind), self.choice.units
+        # The gaps of one kind stand for both sequences, so they appear twice.
+        copies = 2 if kind else 1
         own = np.array(costs(gaps))
         if gaps.count < PSEUDOCOUNT:
-            most = UNSEEN_COUNT * self.choice.design_effect
+            most = copies * UNSEEN_COUNT * self.choice.design_effect
             least = -math.log2(min(most / (2 * gaps.openings + 1), 1))
             return Bounds(own, np.array([least, 0.0]), np.full(2, np.inf))
-        errors = self._error(np.array([costs(Gaps.of(totals)) for totals in self._replicates]))
-        if gaps.count < ENOUGH or not units.has_placed_gaps:
+        errors = self._error(
+            np.array([costs(Gaps.of(totals, kind)) for totals in self._replicates])
+        )
+        if gaps.count < copies * ENOUGH or not units.has_placed_gaps:
             # The errors that a geometric length gives, unless the jackknife saw more.
-            extend, error = gaps.extend_probability, self._poisson_error(gaps.count)
+            extend, error = gaps.extend_probability, self._poisson_error(gaps.count / copies)
             counted = error * np.array([math.sqrt(1 + extend), (1 - extend) / math.sqrt(extend)])
             gain = float(extra(self.feedback.gains(), "insertions")) if self.feedback else 1.0
             errors = np.maximum(errors, gain * counted)

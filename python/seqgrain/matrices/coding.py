@@ -74,17 +74,19 @@ class Coding:
                 return code
         raise SeqgrainError(f"{letter!r} is not in the alphabet {self.symbols}")
 
-    def compiled(self, gaps: GapCosts, decimals: int | None) -> _native.Scoring:
+    def compiled(
+        self, *, deletion: GapCosts, insertion: GapCosts, decimals: int | None
+    ) -> _native.Scoring:
         """With `decimals`, everything is rounded to that many places and runs in integers."""
         table, unit = self.table, 10 ** (decimals or 0)
         if decimals is not None:
             table = np.rint(table * unit)
-            gaps = GapCosts(round(gaps.open * unit), round(gaps.extend * unit))
+            deletion, insertion = (own.times(unit).rounded(0) for own in (deletion, insertion))
         return _native.Scoring(
             spellings=self.spellings,
             common=len(self.letters),
             table=table,
-            gap_open=gaps.open,
-            gap_extend=gaps.extend,
+            deletion=deletion,
+            insertion=insertion,
             divisor=unit,
         )

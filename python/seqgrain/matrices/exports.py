@@ -21,16 +21,21 @@ _LAST_GAP_ODDS = 0.15
 _LAST_THRESHOLD_BITS = 40
 
 
-def note(format: ExportFormat, coding: Coding) -> str:
+def note(format: ExportFormat, coding: Coding, *, merged_gaps: bool) -> str:
     """What else a user of that tool must know, if anything."""
+    notes = []
+    if merged_gaps:
+        notes.append("insertions and deletions cannot cost differently here, so both have the mean")
     if format == "minimap2" and coding.score("A", "G") != coding.score("A", "C"):
-        return "-b needs minimap2 2.27, and the format minimap2-legacy does without it"
+        notes.append("-b needs minimap2 2.27, and the format minimap2-legacy does without it")
     if format == "lastz" and _depends_on_strand(coding):
-        return "LASTZ applies the scores along the target's strand"
-    return ""
+        notes.append("LASTZ applies the scores along the target's strand")
+    return "; ".join(notes)
 
 
-def text(format: ExportFormat, coding: Coding, gaps: GapCosts, loss: str) -> str:
+def text(
+    format: ExportFormat, coding: Coding, gaps: GapCosts, insertions: GapCosts | None, loss: str
+) -> str:
     """A file or, for minimap2, a line of options."""
     if format.startswith("minimap2"):
         return _minimap2_options(coding, gaps)
@@ -41,7 +46,7 @@ def text(format: ExportFormat, coding: Coding, gaps: GapCosts, loss: str) -> str
         lines += _lastz_settings(coding, gaps)
         symbols, table = symbols[:5], table[:5, :5]
     else:
-        lines += _last_options(coding, gaps) if format == "last" else []
+        lines += _last_options(coding, gaps, insertions) if format == "last" else []
         lines.append(f"# gap_open {gaps.open:.10g} gap_extend {gaps.extend:.10g}")
     width = 1 + max(len(f"{score:.10g}") for score in table.flat)
     lines.append(" " + "".join(symbol.rjust(width) for symbol in symbols))
@@ -63,11 +68,14 @@ def _depends_on_strand(coding: Coding) -> bool:
     return coding.letters == DNA and not np.array_equal(coding.core, coding.core[::-1, ::-1])
 
 
-def _last_options(coding: Coding, gaps: GapCosts) -> list[str]:
+def _last_options(coding: Coding, gaps: GapCosts, insertions: GapCosts | None) -> list[str]:
     options = [f"-a {gaps.open - gaps.extend:.0f} -b {gaps.extend:.0f}"]
+    if insertions:
+        options.append(f"-A {insertions.open - insertions.extend:.0f} -B {insertions.extend:.0f}")
     if _depends_on_strand(coding):
         options.append("-S 1")
-    if threshold := _last_threshold(coding.core, gaps):
+    thresholds = (_last_threshold(coding.core, own) for own in (gaps, insertions or gaps))
+    if threshold := next(filter(None, thresholds), None):
         options.append(f"-e {threshold:.0f}")
     return [f"#last {option}" for option in options]
 

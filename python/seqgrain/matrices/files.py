@@ -12,10 +12,12 @@ from ..data import alphabets
 from ..errors import SeqgrainError
 from ..files.formats import PathLike, format_of, shown
 from . import tool_files
+from .gaps import GapCosts
 from .tool_files import Parsed
 
 FORMAT = "seqgrain-matrix"
-VERSION = 1
+# Version 2 adds the costs of insertions. A matrix that has none of its own is saved as version 1.
+VERSION = 2
 MAX_BYTES = 1 << 20
 
 # Chiaromonte, Yap and Miller (2002).
@@ -38,12 +40,18 @@ _ALIASES = {"EBLOSUM62": "BLOSUM62", "GONNET1992": "GONNET"}
 
 def to_json(matrix: Parsed) -> str:
     rows = ",\n    ".join(map(json.dumps, matrix.scores.tolist()))
-    head = {"format": FORMAT, "version": VERSION, "alphabet": matrix.letters}
+    head = {
+        "format": FORMAT,
+        "version": VERSION if matrix.insertions else 1,
+        "alphabet": matrix.letters,
+    }
     head |= {
         "gap_open": matrix.gap_open,
         "gap_extend": matrix.gap_extend,
         "fitted_gaps": matrix.fitted_gaps,
     }
+    if own := matrix.insertions:
+        head |= {"insertion_open": own.open, "insertion_extend": own.extend}
     return f'{json.dumps(head, indent=2)[:-2]},\n  "scores": [\n    {rows}\n  ]\n}}\n'
 
 
@@ -67,7 +75,7 @@ def from_table(alphabet: Iterable[str], table: object) -> Parsed:
 
 def _with_usual_gaps(found: Parsed) -> Parsed:
     """A copy of a published matrix has that one's usual gap costs."""
-    if found.gap_open is None and not found.gap_conflict:
+    if found.gap_open is None:
         for known in map(_published, filter(lambda name: name[0].isalpha(), _USUAL_GAPS)):
             if known.letters == found.letters and np.array_equal(known.scores, found.scores):
                 return known
@@ -99,13 +107,17 @@ def _from_json(text: str) -> Parsed:
         saved = json.loads(text)
         if saved["format"] != FORMAT:
             raise KeyError("format")
-        if saved["version"] == VERSION:
+        if saved["version"] in range(1, VERSION + 1):
+            is_first = saved["version"] == 1
             return Parsed(
                 letters=str(saved["alphabet"]),
                 scores=np.array(saved["scores"], float),
                 gap_open=saved["gap_open"],
                 gap_extend=saved["gap_extend"],
                 fitted_gaps=bool(saved["fitted_gaps"]),
+                insertions=None
+                if is_first
+                else GapCosts(saved["insertion_open"], saved["insertion_extend"]),
             )
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise SeqgrainError(f"is damaged, or is not a seqgrain matrix ({error})") from None

@@ -29,6 +29,14 @@ class GapCosts:
         """Both costs on another scale."""
         return GapCosts(factor * self.open, factor * self.extend)
 
+    def mean_with(self, other: GapCosts) -> GapCosts:
+        """Halfway between these costs and the others."""
+        return GapCosts((self.open + other.open) / 2, (self.extend + other.extend) / 2)
+
+    def rounded(self, places: int) -> GapCosts:
+        """Both costs to so many decimal places."""
+        return GapCosts(round(self.open, places), round(self.extend, places))
+
     def after(self, time: float, *, fitted: bool) -> GapCosts:
         """Costs in bits, once the process has run `time` times as long. Gaps keep their length."""
         if fitted:

@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, get_args
 
@@ -62,6 +62,10 @@ class ScoringMatrix(Tabular):
         gap_extend: The cost of each further letter. By default it is `gap_open`.
         fitted_gaps: Whether the gap costs are exact log-probabilities, as a fit's are, and not
             conventional ones. `align_posterior` reads the two differently.
+        insertion_open: The same as `gap_open` for an insertion, whose letters are the query's. If
+            it is given, `gap_open` is for deletions alone.
+        insertion_extend: The same for `gap_extend`.
+        separate_insertions: Those two as one value, or None where they are as for deletions.
 
     Raises:
         SeqgrainError: If the table is not square and finite, or a gap cost is negative.
@@ -77,6 +81,7 @@ class ScoringMatrix(Tabular):
     gap_open: float
     gap_extend: float
     fitted_gaps: bool
+    separate_insertions: GapCosts | None
 
     def __init__(
         self,
@@ -85,6 +90,10 @@ class ScoringMatrix(Tabular):
         gap_open: float,
         gap_extend: float | None = None,
         fitted_gaps: bool = False,
+        *,
+        insertion_open: float | None = None,
+        insertion_extend: float | None = None,
+        separate_insertions: GapCosts | None = None,
     ):
         letters = alphabets.checked_letters(alphabet)
         table = _checked_table(letters, scores)
@@ -92,7 +101,22 @@ class ScoringMatrix(Tabular):
         extending = (
             opening if gap_extend is None else real_number("the cost gap_extend", gap_extend, 0)
         )
+        deletions = GapCosts(opening, extending)
+        usual = separate_insertions or deletions
+        insertions = GapCosts(
+            real_number(
+                "the cost insertion_open",
+                usual.open if insertion_open is None else insertion_open,
+                0,
+            ),
+            real_number(
+                "the cost insertion_extend",
+                usual.extend if insertion_extend is None else insertion_extend,
+                0,
+            ),
+        )
         vars(self).update(
+            separate_insertions=None if insertions == deletions else insertions,
             alphabet=letters,
             scores=frozen(table),
             gap_open=opening,
@@ -100,10 +124,10 @@ class ScoringMatrix(Tabular):
             fitted_gaps=bool(fitted_gaps),
         )
         mismatches = table[~np.eye(len(letters), dtype=bool)]
-        if mismatches.size and -2 * opening > mismatches.max():
+        if mismatches.size and -opening - insertions.open > mismatches.max():
             warnings.warn(
-                f"two gaps cost {2 * opening:g} and so beat every mismatch (the best scores "
-                f"{mismatches.max():g}); are the gap costs on the matrix's scale?",
+                f"two gaps cost {opening + insertions.open:g} and so beat every mismatch (the best "
+                f"scores {mismatches.max():g}); are the gap costs on the matrix's scale?",
                 SeqgrainWarning,
                 stacklevel=2,
             )
@@ -161,7 +185,7 @@ class ScoringMatrix(Tabular):
         Args:
             source: A name such as "BLOSUM62", "HOXD70" or "+2/-3"; a seqgrain, NCBI, EMBOSS, LAST
                 or LASTZ file; or a `Bio.Align.substitution_matrices.Array`.
-            gap_open: The cost of a gap's first letter.
+            gap_open: The cost of a gap's first letter, in insertions and deletions alike.
             gap_extend: The cost of each further letter.
 
         Returns:
@@ -187,7 +211,16 @@ class ScoringMatrix(Tabular):
                 opening = usual.open if opening is None else opening
                 extending = usual.extend if extending is None else extending
             fitted = found.fitted_gaps and gap_open is None and gap_extend is None
-            return cls(found.letters, found.scores, opening, extending, fitted)
+            return cls(
+                found.letters,
+                found.scores,
+                opening,
+                extending,
+                fitted,
+                insertion_open=gap_open,
+                insertion_extend=gap_extend,
+                separate_insertions=found.insertions,
+            )
         except SeqgrainError as error:
             raise SeqgrainError(f"{place}{error}") from None
 
@@ -204,30 +237,61 @@ class ScoringMatrix(Tabular):
         return hash(self._key())
 
     def _key(self) -> tuple[object, ...]:
-        return self.alphabet, tuple(self.scores.flat), self.gaps, self.fitted_gaps
+        return (
+            self.alphabet,
+            tuple(self.scores.flat),
+            self.gaps,
+            self.insertion_gaps,
+            self.fitted_gaps,
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
         fields = self.alphabet, self.scores, self.gap_open, self.gap_extend, self.fitted_gaps
-        return type(self), fields
+        return partial(type(self), separate_insertions=self.separate_insertions), fields
 
     def __repr__(self) -> str:
         gaps = f"gap_open={self.gap_open:g}, gap_extend={self.gap_extend:g}"
+        if own := self.separate_insertions:
+            gaps += f", insertion_open={own.open:g}, insertion_extend={own.extend:g}"
         return f"<ScoringMatrix: {self.alphabet}, {gaps}>"
 
     def __str__(self) -> str:
         numbers = self.scores.astype(np.int64) if self.decimals == 0 else self.scores
         gaps = f"a gap of k letters costs {self.gap_open:g} + {self.gap_extend:g} (k - 1)"
+        if own := self.separate_insertions:
+            gaps = gaps.replace("gap", "deletion")
+            gaps += f", and an insertion {own.open:g} + {own.extend:g} (k - 1)"
         return f"{as_text(square(self.alphabet, numbers))}\n{gaps}"
 
     @property
     def gaps(self) -> GapCosts:
-        """The two gap costs together."""
+        """The two gap costs together. If insertions have their own, these are for deletions."""
         return GapCosts(self.gap_open, self.gap_extend)
+
+    @property
+    def insertion_gaps(self) -> GapCosts:
+        """The two costs of an insertion together."""
+        return self.separate_insertions or self.gaps
+
+    @property
+    def insertion_open(self) -> float:
+        """The cost of an insertion's first letter."""
+        return self.insertion_gaps.open
+
+    @property
+    def insertion_extend(self) -> float:
+        """The cost of each further letter of an insertion."""
+        return self.insertion_gaps.extend
 
     @cached_property
     def decimals(self) -> int | None:
         """The fewest decimal places that hold every number exactly, if six or fewer do."""
-        return _decimals(np.append(self.scores, [self.gap_open, self.gap_extend]))
+        return _decimals(
+            np.append(
+                self.scores,
+                [self.gap_open, self.gap_extend, self.insertion_open, self.insertion_extend],
+            )
+        )
 
     @cached_property
     def bits_per_unit(self) -> float:
@@ -241,7 +305,7 @@ class ScoringMatrix(Tabular):
 
     @property
     def gap_chances(self) -> GapChances:
-        """The chances of opening and of extending a gap that the costs stand for."""
+        """The chances of opening and of extending a gap that `gaps` stand for."""
         return GapChances.from_costs(self.gaps.times(self.bits_per_unit), fitted=self.fitted_gaps)
 
     @cached_property
@@ -252,7 +316,9 @@ class ScoringMatrix(Tabular):
     @cached_property
     def compiled(self) -> _native.Scoring:
         """For seqgrain's own use: the matrix as the compiled code takes it."""
-        return self.coding.compiled(self.gaps, self.decimals)
+        return self.coding.compiled(
+            deletion=self.gaps, insertion=self.insertion_gaps, decimals=self.decimals
+        )
 
     def rescale(self, identity: float) -> ScoringMatrix:
         """The matrix of the same process at another divergence, gaps included.
@@ -272,13 +338,19 @@ class ScoringMatrix(Tabular):
             -1.6
         """
         found = rescaled(self.bits_per_unit * self.coding.core, identity)
-        gaps = self.gaps.times(self.bits_per_unit).after(found.time, fitted=self.fitted_gaps)
+        deletions, insertions = (
+            own.times(self.bits_per_unit)
+            .after(found.time, fitted=self.fitted_gaps)
+            .rounded(DECIMALS)
+            for own in (self.gaps, self.insertion_gaps)
+        )
         return ScoringMatrix(
             self.coding.letters,
             found.scores.round(DECIMALS) + 0.0,
-            gap_open=round(gaps.open, DECIMALS),
-            gap_extend=round(gaps.extend, DECIMALS),
+            gap_open=deletions.open,
+            gap_extend=deletions.extend,
             fitted_gaps=self.fitted_gaps,
+            separate_insertions=insertions,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -288,7 +360,14 @@ class ScoringMatrix(Tabular):
     def to_json(self) -> str:
         """The text of our own file format, which loses nothing."""
         return files.to_json(
-            Parsed(self.alphabet, self.scores, self.gap_open, self.gap_extend, self.fitted_gaps)
+            Parsed(
+                self.alphabet,
+                self.scores,
+                self.gap_open,
+                self.gap_extend,
+                self.fitted_gaps,
+                self.separate_insertions,
+            )
         )
 
     def save(self, path: PathLike, format: MatrixFormat | None = None) -> Export | None:
@@ -327,10 +406,25 @@ class ScoringMatrix(Tabular):
             '-A 2 -B 3 -O 5,5 -E 2,2 --score-N 2 -z 400,200 -s 80'
         """
         one_of("format", format, get_args(ExportFormat))
+        # Only LAST holds the costs of insertions apart.
+        apart = self.separate_insertions if format == "last" else None
+        gaps = self.gaps if apart else self.gaps.mean_with(self.insertion_gaps)
         found = round_for(
-            format, alphabet=self.alphabet, scores=self.scores, coding=self.coding, gaps=self.gaps
+            format,
+            alphabet=self.alphabet,
+            scores=self.scores,
+            coding=self.coding,
+            gaps=gaps,
+            insertions=apart,
         )
-        rounded = ScoringMatrix(found.alphabet, found.scores, found.gaps.open, found.gaps.extend)
+        rounded = ScoringMatrix(
+            found.alphabet,
+            found.scores,
+            found.gaps.open,
+            found.gaps.extend,
+            separate_insertions=found.insertions,
+        )
+        is_merged = self.separate_insertions is not None and apart is None
         export = Export(
             format,
             rounded,
@@ -338,9 +432,14 @@ class ScoringMatrix(Tabular):
             max_error=found.losses.max_error,
             merged=found.losses.merged,
             crossed=found.losses.crossed,
-            note=exports.note(format, rounded.coding),
+            note=exports.note(format, rounded.coding, merged_gaps=is_merged),
         )
-        return replace(export, text=exports.text(format, rounded.coding, found.gaps, export.loss))
+        return replace(
+            export,
+            text=exports.text(
+                format, rounded.coding, found.gaps, rounded.separate_insertions, export.loss
+            ),
+        )
 
     def to_biopython(self, mode: Literal["global", "local"] = "global") -> Any:
         """Biopython's aligner with these scores and gap costs, unrounded.
@@ -358,18 +457,22 @@ class ScoringMatrix(Tabular):
         table = module.substitution_matrices.Array(
             self.coding.symbols, dims=2, data=self.coding.table
         )
-        return module.PairwiseAligner(
+        aligner = module.PairwiseAligner(
             mode=mode,
             substitution_matrix=table,
             open_gap_score=-self.gap_open,
             extend_gap_score=-self.gap_extend,
         )
+        if own := self.separate_insertions:
+            aligner.open_insertion_score, aligner.extend_insertion_score = -own.open, -own.extend
+        return aligner
 
     def to_parasail(self) -> tuple[int, int, Any]:
         """The last three arguments of parasail's functions, as `export("parasail")` rounds them.
 
         Returns:
-            The opening cost, the extension cost, and a `parasail.Matrix`.
+            The opening cost, the extension cost, and a `parasail.Matrix`. If insertions and
+            deletions cost differently it warns, and gives their mean.
 
         Raises:
             SeqgrainError: If parasail is not installed.
@@ -377,7 +480,8 @@ class ScoringMatrix(Tabular):
         import tempfile
 
         module = optional_module("parasail", "to_parasail", "parasail")
-        found = self.export("parasail")
+        if (found := self.export("parasail")).note:
+            warnings.warn(found.note, SeqgrainWarning, stacklevel=2)
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, "matrix")).write_text(found.text)
             return (
@@ -488,11 +592,6 @@ def _bits_per_unit(coding: Coding) -> float:
 
 def _default_gaps(found: Parsed) -> GapCosts:
     """`DEFAULT_GAP_BITS` on the matrix's own scale, to as many places as its scores have."""
-    if found.gap_conflict:
-        raise SeqgrainError(
-            f"{found.gap_conflict}, and a matrix here has one cost for both; give gap_open and "
-            "gap_extend (--gap-open, --gap-extend)"
-        )
     letters = alphabets.checked_letters(found.letters)
     scores = _checked_table(letters, found.scores)
     places = _decimals(scores)

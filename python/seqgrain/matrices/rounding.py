@@ -74,18 +74,25 @@ class Rounded:
     alphabet: str
     scores: Floats
     gaps: GapCosts
+    insertions: GapCosts | None
     scale: float
     losses: Losses
 
 
 def round_for(
-    format: ExportFormat, *, alphabet: str, scores: Floats, coding: Coding, gaps: GapCosts
+    format: ExportFormat,
+    *,
+    alphabet: str,
+    scores: Floats,
+    coding: Coding,
+    gaps: GapCosts,
+    insertions: GapCosts | None,
 ) -> Rounded:
     tool, core = _TOOLS[format], coding.core
-    if tool.existence and gaps.open < gaps.extend:
+    if tool.existence and any(own.open < own.extend for own in (gaps, insertions or gaps)):
         raise SeqgrainError(f"{format} cannot open a gap for less than it costs to extend one")
     wanted = _minimap2_scores(coding, format == "minimap2") if tool.is_minimap2 else core
-    scale = _best_scale(wanted, gaps, tool)
+    scale = _best_scale(wanted, gaps, tool, insertions)
     if format == "ncbi":
         # EMBOSS reads this format too, so stay within its limits if that loses no decision.
         small = _best_scale(core, gaps, replace(_TOOLS["emboss"], decimals=0))
@@ -99,8 +106,12 @@ def round_for(
         table = np.pad(new_core, (0, len(alphabet) - len(DNA)), constant_values=unknown)
     else:
         table = np.round(scores * scale, tool.decimals)
-    losses = _losses(core, gaps, new_core, new_gaps, scale)
-    return Rounded(alphabet, table + 0.0, new_gaps, scale, losses)
+    if insertions:
+        losses = _losses_apart(core, gaps, insertions, tool, scale)
+        insertions = _rounded(core, insertions, tool, scale)[1]
+    else:
+        losses = _losses(core, gaps, new_core, new_gaps, scale)
+    return Rounded(alphabet, table + 0.0, new_gaps, insertions, scale, losses)
 
 
 def _minimap2_scores(coding: Coding, keeps_transitions: bool) -> Floats:
@@ -138,7 +149,24 @@ def _losses(core: Floats, gaps: GapCosts, new: Floats, new_gaps: GapCosts, scale
     return Losses(int(sides.sum()), max(merged, 0), float(error))
 
 
-def _best_scale(core: Floats, gaps: GapCosts, tool: _Tool) -> float:
+def _losses_apart(
+    core: Floats, deletions: GapCosts, insertions: GapCosts, tool: _Tool, scale: float
+) -> Losses:
+    """A shift by one letter takes one gap of each kind, so their mean cost decides it."""
+    new, new_deletions = _rounded(core, deletions, tool, scale)
+    new_insertions = _rounded(core, insertions, tool, scale)[1]
+    lost = _losses(
+        core, deletions.mean_with(insertions), new, new_deletions.mean_with(new_insertions), scale
+    )
+    each = (deletions, new_deletions), (insertions, new_insertions)
+    return lost._replace(
+        max_error=max(_losses(core, old, new, own, scale).max_error for old, own in each)
+    )
+
+
+def _best_scale(
+    core: Floats, gaps: GapCosts, tool: _Tool, insertions: GapCosts | None = None
+) -> float:
     """The scale that crosses fewest boundaries, then merges fewest scores, then errs least."""
     size = core.max() if core.max() > 0 else np.abs(core).max() or 1.0
     low, high = (score / size for score in tool.best_score)
@@ -147,7 +175,10 @@ def _best_scale(core: Floats, gaps: GapCosts, tool: _Tool) -> float:
     low, high = min(low, limit / 2), min(high, limit)
 
     def badness(scale: float) -> Losses:
-        lost = _losses(core, gaps, *_rounded(core, gaps, tool, scale), scale)
+        if insertions:
+            lost = _losses_apart(core, gaps, insertions, tool, scale)
+        else:
+            lost = _losses(core, gaps, *_rounded(core, gaps, tool, scale), scale)
         return lost._replace(max_error=round(lost.max_error / size, 9))
 
     # Scores up to 127 fit the one-byte tables of the fastest aligners.

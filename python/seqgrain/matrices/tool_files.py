@@ -10,6 +10,7 @@ import numpy as np
 from .._arrays import Floats
 from ..data import alphabets
 from ..errors import SeqgrainError
+from .gaps import GapCosts
 from .log_odds import implied_frequencies, scale_of
 
 _NUMBER = r"([-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?)"
@@ -20,7 +21,7 @@ class Parsed:
     """What a file says. A gap cost that it does not settle is None.
 
     Attributes:
-        gap_conflict: Why its own gap costs cannot be used, if they cannot.
+        insertions: Their costs, if those differ from the costs of deletions.
     """
 
     letters: str
@@ -28,7 +29,7 @@ class Parsed:
     gap_open: float | None = None
     gap_extend: float | None = None
     fitted_gaps: bool = False
-    gap_conflict: str = ""
+    insertions: GapCosts | None = None
 
 
 def parse(text: str, *, named_for_lastz: bool) -> Parsed:
@@ -119,9 +120,9 @@ def _as_last(table: Parsed, options: str) -> Parsed:
     existence, extension = option("a", 11 if is_protein else 7), option("b", 2 if is_protein else 1)
     if standard:
         table = _with_last_ambiguity(table, standard, int(option("X", 0)))
-    if (option("A", existence), option("B", extension)) != (existence, extension):
-        return replace(table, gap_conflict="its insertions and deletions cost differently")
-    return replace(table, gap_open=existence + extension, gap_extend=extension)
+    insertions = GapCosts(option("A", existence) + option("B", extension), option("B", extension))
+    own = None if insertions == GapCosts(existence + extension, extension) else insertions
+    return replace(table, gap_open=existence + extension, gap_extend=extension, insertions=own)
 
 
 def _with_last_ambiguity(table: Parsed, standard: str, ambiguous_sides: int) -> Parsed:

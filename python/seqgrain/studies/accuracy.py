@@ -81,7 +81,9 @@ def _count_right(
     spellings = alphabets.spellings(letters)[:-1]
 
     def compiled(table: Floats) -> _native.Scoring:
-        return Coding(letters, spellings, table).compiled(gaps, DECIMALS)
+        return Coding(letters, spellings, table).compiled(
+            deletion=gaps, insertion=gaps, decimals=DECIMALS
+        )
 
     return simulator_of(trial.process, pairs=trial.pairs, length=setting.length).alignments_right(
         workers(setting.threads),

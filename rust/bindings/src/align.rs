@@ -6,7 +6,7 @@ use crate::texts::{Texts, describe_side, paired, text};
 use crate::workers::Workers;
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use seqgrain_core::align::{self, Aligner, GapCosts, cigar};
+use seqgrain_core::align::{self, Aligner, GapCosts, Gaps, cigar};
 use seqgrain_core::alphabet::Alphabet;
 use seqgrain_core::{Error, Monitor};
 
@@ -45,6 +45,13 @@ impl Mode {
     }
 }
 
+/// Python's `GapCosts`.
+#[derive(FromPyObject)]
+struct Costs {
+    open: f64,
+    extend: f64,
+}
+
 #[pyclass(frozen, module = "seqgrain._native")]
 pub struct Scoring(pub align::Scoring);
 
@@ -52,17 +59,19 @@ pub struct Scoring(pub align::Scoring);
 impl Scoring {
     /// The arguments are those of `align::Scoring::new`.
     #[new]
-    #[pyo3(signature = (*, spellings, common, table, gap_open, gap_extend, divisor))]
+    #[pyo3(signature = (*, spellings, common, table, deletion, insertion, divisor))]
     fn new(
         spellings: Vec<String>,
         common: usize,
         table: PyReadonlyArray2<f64>,
-        gap_open: f64,
-        gap_extend: f64,
+        deletion: Costs,
+        insertion: Costs,
         divisor: f64,
     ) -> Self {
         let table: Vec<f64> = table.as_array().iter().copied().collect();
-        let gaps = GapCosts { open: gap_open, extend: gap_extend };
+        let [deletion, insertion] =
+            [deletion, insertion].map(|Costs { open, extend }| GapCosts { open, extend });
+        let gaps = Gaps { deletion, insertion };
         Self(align::Scoring::new(Alphabet::spelled(&spellings), common, &table, gaps, divisor))
     }
 

@@ -105,7 +105,8 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
     let target = Letters::<S, T>::transpose(simd, jobs.iter().map(|job| job.target), rows);
     let query = Letters::<S, T>::transpose(simd, jobs.iter().map(|job| job.query), last);
     let recurrence = Recurrence::<S, T>::new(simd, frame);
-    let (sentinel, shift) = (splat::<S, T>(simd, frame.sentinel), splat::<S, T>(simd, frame.shift));
+    let (sentinel, shift) =
+        (splat::<S, T>(simd, frame.sentinel), splat::<S, T>(simd, frame.column_shift));
     let mut by_query_letter = [[sentinel; 5]; 5];
     for index in 0..25 {
         by_query_letter[index / 5][index % 5] =
@@ -121,8 +122,8 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
 
     let mut cells = Vec::with_capacity(last + 1);
     for column in 0..=last {
-        let edge = splat::<S, T>(simd, frame.edge(column, mode.query_start));
-        cells.push([edge, edge - recurrence.open]);
+        let edge = splat::<S, T>(simd, frame.top_edge(column));
+        cells.push([edge, edge - recurrence.deletion_open]);
     }
     let mut ends = [End::new(mode); MAX_LANES];
     let mut peak = Peak::<S, T>::new(simd, frame);
@@ -139,13 +140,13 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
             }
             let (diagonal, mut insertion) = (cells[first - 1][0], sentinel);
             if inside.start == 0 {
-                cells[0][0] = splat::<S, T>(simd, frame.edge(row, mode.target_start));
-                insertion = cells[0][0] - recurrence.open;
+                cells[0][0] = splat::<S, T>(simd, frame.left_edge(row));
+                insertion = cells[0][0] - recurrence.insertion_open;
             }
             if let Some(newcomer) = cells.get_mut(row + band.high as usize) {
                 newcomer[1] = sentinel;
             }
-            let floor = splat::<S, T>(simd, frame.level(row + first - 2));
+            let floor = splat::<S, T>(simd, frame.level(row - 1, first - 1));
             let choices = if TRACE { trace.next_row(first, end - first) } else { &mut [] };
             let (cells, query) = (&mut cells[first..end], &query[first - 1..]);
             let entering = [diagonal, insertion, floor, shift];
@@ -166,7 +167,7 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
         if !LOCAL && (row >= shortest || mode.target_end) {
             for (lane, (job, end)) in jobs.iter().zip(&mut ends).enumerate() {
                 end.offer_row(job, mode, band, row, |column| {
-                    cells[column][0][lane].value() - frame.level(row + column)
+                    cells[column][0][lane].value() - frame.level(row, column)
                 });
             }
         }
@@ -251,8 +252,9 @@ impl<S: Simd, T: Lane> Peak<S, T> {
     ) where
         T: 'a,
     {
-        let (zero, shift) = (splat::<S, T>(simd, frame.zero), splat::<S, T>(simd, frame.shift));
-        let mut ramp = splat::<S, T>(simd, frame.shift * (row + first) as f64);
+        let (zero, shift) =
+            (splat::<S, T>(simd, frame.zero), splat::<S, T>(simd, frame.column_shift));
+        let mut ramp = splat::<S, T>(simd, frame.level(row, first) - frame.zero);
         let mut column = splat::<S, T>(simd, first as f64);
         let (mut value, mut found) = (self.value, self.column);
         for (cell, query) in cells {

@@ -69,10 +69,10 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
             end: End::new(frame.mode),
         };
         for column in 1..job.band.columns(0, job.query.len()).end {
-            let edge = frame.edge(column, frame.mode.query_start);
+            let edge = frame.top_edge(column);
             let (group, vector, lane) = place(column, Self::LANES);
             rows.cells[group][vector][0][lane] = T::of(edge);
-            rows.cells[group][vector][1][lane] = T::of(edge - frame.open);
+            rows.cells[group][vector][1][lane] = T::of(edge - frame.gaps.deletion.open);
         }
         if frame.narrows && job.known.is_some() && job.width() > 4 * Self::WIDTH {
             rows.query_ahead = vec![[splat::<S, T>(simd, 0.0); STRIPE]; count];
@@ -91,7 +91,7 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
     fn target_gain(&self, rows: Range<usize>) -> f64 {
         let letters = &self.job.target[rows];
         self.frame.scoring.target_ceilings.total(letters)
-            + 2.0 * self.frame.shift * letters.len() as f64
+            + self.frame.pair_shift * letters.len() as f64
     }
 
     /// Fills `rows` as far as column `last`. `seek` looks for the alignment's end on the way.
@@ -107,9 +107,10 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
         let recurrence = Recurrence::<S, T>::new(simd, &frame);
         let (sentinel, zero) =
             (splat::<S, T>(simd, frame.sentinel), splat::<S, T>(simd, frame.zero));
-        let (shift, slot) = (splat::<S, T>(simd, frame.shift), slot_bytes(lanes, LOCAL));
+        let (shift, slot) = (splat::<S, T>(simd, frame.column_shift), slot_bytes(lanes, LOCAL));
+        let row_shift = splat::<S, T>(simd, frame.row_shift);
         let offsets = T::Vector::<S>::from_fn(simd, |lane| number(STRIPE * lane));
-        let mut edge = splat::<S, T>(simd, frame.edge(rows.start - 1, frame.mode.target_start));
+        let mut edge = splat::<S, T>(simd, frame.left_edge(rows.start - 1));
         let mut record = splat::<S, T>(simd, frame.zero + self.end.score.max(0.0));
         trace.restart(rows.start, lanes, LOCAL);
         for row in rows {
@@ -119,8 +120,8 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
                 span.start.checked_sub(1).map_or(edge, |at| self.cells[at][STRIPE - 1][0]);
             let mut carry = sentinel;
             if inside.start == 0 {
-                edge = splat::<S, T>(simd, frame.edge(row, frame.mode.target_start));
-                carry = edge - recurrence.open;
+                edge = splat::<S, T>(simd, frame.left_edge(row));
+                carry = edge - recurrence.insertion_open;
             }
             // Lanes outside the band, and the deletion into its newest cell, hold stale values.
             let (first_column, last_column) =
@@ -129,8 +130,8 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
             let first_outside = number(inside.end - last_column);
             let newest = number((row + self.band.high as usize).min(inside.end) - last_column);
 
-            let first_ramp = shift * (offsets + number(row + first_column));
-            let (mut floor, mut peak) = (zero + first_ramp - shift - shift, zero);
+            let first_ramp = shift * (offsets + number(first_column)) + row_shift * number(row);
+            let (mut floor, mut peak) = (zero + first_ramp - shift - row_shift, zero);
             let scores = &self.profile.of(self.job.target[row - 1])[span.clone()];
             let choices = if TRACE {
                 trace.next_row(STRIPE * span.start, STRIPE * span.len())
@@ -176,14 +177,19 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
                     }
                 }
                 for vector in 0..STRIPE {
-                    offered[vector] = pairs[vector].max(deletions[vector]) - recurrence.open;
+                    offered[vector] =
+                        pairs[vector].max(deletions[vector]) - recurrence.insertion_open;
                     if LOCAL {
-                        let floor = floor + shift * number(vector + 2);
+                        let floor = floor + shift * number(vector + 1) + row_shift;
                         peak = peak.max(pairs[vector].max(floor) - floor + zero);
                     }
                 }
-                let insertions =
-                    scan::<S, T>(offered, &mut carry, T::of(frame.sentinel), T::of(frame.extend));
+                let insertions = scan::<S, T>(
+                    offered,
+                    &mut carry,
+                    T::of(frame.sentinel),
+                    T::of(frame.gaps.insertion.extend),
+                );
                 for vector in 0..STRIPE {
                     let choices = &mut choices[vector * slot * usize::from(TRACE)..];
                     let cell = recurrence.cell::<TRACE>(
@@ -247,10 +253,10 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
             self.end.offer_row(self.job, frame.mode, self.band, row, |column| {
                 let (group, vector, lane) = place(column.max(1), Self::LANES);
                 let cell = match column {
-                    0 => frame.edge(row, frame.mode.target_start),
+                    0 => frame.left_edge(row),
                     _ => cells[group][vector][0][lane].value(),
                 };
-                cell - frame.level(row + column)
+                cell - frame.level(row, column)
             });
         }
     }

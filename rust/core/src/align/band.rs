@@ -65,13 +65,16 @@ impl Band {
     /// target letters unpaired, and likewise below. So the slack over `score` limits `d`.
     pub fn proving(job: &Job, scoring: &Scoring, mode: Mode, score: f64) -> Self {
         let (rows, columns, skew) = (job.target.len(), job.query.len(), job.skew());
-        let per_letter = scoring.open.min(scoring.extend);
-        let charge = |free: bool| if free { 0.0 } else { per_letter };
-        let target_charge = charge(mode.target_start || mode.target_end);
-        let query_charge = charge(mode.query_start || mode.query_end);
+        let [per_deleted, per_inserted] = scoring.gaps.both().map(|own| own.open.min(own.extend));
+        let target_charge = if mode.target_start || mode.target_end { 0.0 } else { per_deleted };
+        let query_charge = if mode.query_start || mode.query_end { 0.0 } else { per_inserted };
         let refund = target_charge + query_charge;
         // A global path beyond both ends opens a gap to get there and another to return.
-        let opens = if mode == Mode::GLOBAL { 2.0 * (scoring.open - per_letter) } else { 0.0 };
+        let opens = if mode == Mode::GLOBAL {
+            scoring.gaps.deletion.open + scoring.gaps.insertion.open - refund
+        } else {
+            0.0
+        };
         let charges = target_charge * rows as f64 + query_charge * columns as f64 + opens;
         let [target_letters, query_letters] =
             [(&scoring.target_ceilings, job.target), (&scoring.query_ceilings, job.query)].map(

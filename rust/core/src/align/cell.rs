@@ -9,8 +9,10 @@ use super::traceback::{Choice, plane_bytes};
 use fearless_simd::prelude::*;
 
 pub(super) struct Recurrence<S: Simd, T: Lane> {
-    pub open: T::Vector<S>,
-    pub extend: T::Vector<S>,
+    pub deletion_open: T::Vector<S>,
+    pub deletion_extend: T::Vector<S>,
+    pub insertion_open: T::Vector<S>,
+    pub insertion_extend: T::Vector<S>,
 }
 
 /// A column's best state in the last row filled, and its deletion state in the next.
@@ -27,7 +29,12 @@ pub(super) struct Cell<V> {
 impl<S: Simd, T: Lane> Recurrence<S, T> {
     #[inline(always)]
     pub fn new(simd: S, frame: &Frame) -> Self {
-        Self { open: splat::<S, T>(simd, frame.open), extend: splat::<S, T>(simd, frame.extend) }
+        Self {
+            deletion_open: splat::<S, T>(simd, frame.gaps.deletion.open),
+            deletion_extend: splat::<S, T>(simd, frame.gaps.deletion.extend),
+            insertion_open: splat::<S, T>(simd, frame.gaps.insertion.open),
+            insertion_extend: splat::<S, T>(simd, frame.gaps.insertion.extend),
+        }
     }
 
     #[inline(always)]
@@ -61,10 +68,10 @@ impl<S: Simd, T: Lane> Recurrence<S, T> {
     ) -> Cell<T::Vector<S>> {
         let no_insertion = pair.max(deletion);
         let (new_deletion, new_insertion) =
-            (pair.max(insertion) - self.open, no_insertion - self.open);
+            (pair.max(insertion) - self.deletion_open, no_insertion - self.insertion_open);
         let (longer_deletion, longer_insertion) = match T::INTEGER {
             true => (deletion, insertion),
-            false => (deletion - self.extend, insertion - self.extend),
+            false => (deletion - self.deletion_extend, insertion - self.insertion_extend),
         };
         if TRACE {
             Self::record(choices, Choice::PairOverDeletion, pair, deletion);

@@ -84,7 +84,8 @@ pub fn gains<'a>(
     runs(cigar).scan([0, 0], move |[row, column], (length, op)| {
         let code = |letter: &u8| scoring.alphabet.code(*letter);
         let gain = match op {
-            Op::Insertion | Op::Deletion => -scoring.gap_cost(length),
+            Op::Insertion => -scoring.gaps.insertion.of_length(length),
+            Op::Deletion => -scoring.gaps.deletion.of_length(length),
             _ => (target[*row..][..length].iter().zip(&query[*column..]))
                 .map(|(a, b)| scoring.score(code(a), code(b)))
                 .sum(),

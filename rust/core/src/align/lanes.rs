@@ -2,7 +2,7 @@
 
 use super::band::Band;
 use super::job::{Job, Mode};
-use super::scoring::{Ceilings, Scoring};
+use super::scoring::{Ceilings, GapCosts, Gaps, Scoring};
 use fearless_simd::{SimdElement, prelude::*};
 
 pub(super) trait Lane: SimdElement {
@@ -78,9 +78,11 @@ impl Width {
 /// The room that shifted cells need below and above the first cell's value. A cell is no worse
 /// than its diagonal's mismatches and two gaps; the sentinel lies three more opens down.
 fn span(scoring: &Scoring, mode: Mode, length: usize) -> (f64, f64) {
-    let (refund, open) = (2.0 * scoring.extend, (scoring.open - scoring.extend).abs());
-    let padding = if mode.local { (STRIPE * MAX_LANES) as f64 * scoring.extend } else { 0.0 };
-    let bonus = (scoring.extend - scoring.open).max(0.0);
+    let Gaps { deletion, insertion } = scoring.gaps;
+    let [first, second] = scoring.gaps.both().map(|own| own.open - own.extend);
+    let (refund, open) = (deletion.extend + insertion.extend, first.abs().max(second.abs()));
+    let padding = if mode.local { (STRIPE * MAX_LANES) as f64 * insertion.extend } else { 0.0 };
+    let bonus = (-first.min(second)).max(0.0);
     (
         (-scoring.lowest - refund).max(0.0) * length as f64 + 5.0 * open + 1.0,
         (scoring.highest.max(0.0) + refund) * length as f64 + padding + 2.0 * bonus,
@@ -89,8 +91,9 @@ fn span(scoring: &Scoring, mode: Mode, length: usize) -> (f64, f64) {
 
 /// How a kernel's cells stand for scores.
 ///
-/// An integer cell holds `zero + score + shift * (row + column)`, where `shift` is the cost of
-/// extending a gap. Extension is then free, which saves two operations a cell and turns the
+/// An integer cell holds `zero + score + row_shift * row + column_shift * column`, where the shifts
+/// are the costs of extending a deletion and an insertion.
+/// Extension is then free, which saves two operations a cell and turns the
 /// scan along a row into a running maximum. Floats would lose digits, so they are not shifted.
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
@@ -99,54 +102,74 @@ pub(super) struct Frame<'a> {
     pub zero: f64,
     /// Below every real cell.
     pub sentinel: f64,
-    pub shift: f64,
-    pub open: f64,
-    pub extend: f64,
+    pub row_shift: f64,
+    pub column_shift: f64,
+    /// The two together, as a pair moves on a row and a column.
+    pub pair_shift: f64,
+    /// What gaps cost once the cells are shifted.
+    pub gaps: Gaps,
     /// Whether `narrowed` holds: it counts on gaps never gaining in the shifted frame.
     pub narrows: bool,
 }
 
 impl<'a> Frame<'a> {
     pub fn new<T: Lane>(scoring: &'a Scoring, mode: Mode, length: usize) -> Self {
-        let shift = if T::INTEGER { scoring.extend } else { 0.0 };
-        let (open, extend) = (scoring.open - shift, scoring.extend - shift);
+        let shift = |own: GapCosts| if T::INTEGER { own.extend } else { 0.0 };
+        let gaps = scoring
+            .gaps
+            .map(|own| GapCosts { open: own.open - shift(own), extend: own.extend - shift(own) });
+        let [row_shift, column_shift] = scoring.gaps.both().map(shift);
+        let (pair_shift, opens) = (row_shift + column_shift, gaps.both().map(|own| own.open));
         let zero = if T::INTEGER { T::LOWEST + span(scoring, mode, length).0 } else { 0.0 };
         let least = scoring.target_ceilings.least.min(scoring.query_ceilings.least);
-        let narrows =
-            T::INTEGER && mode == Mode::GLOBAL && open >= 0.0 && least + 2.0 * shift > 0.0;
-        Self { scoring, mode, zero, sentinel: T::LOWEST + open.abs(), shift, open, extend, narrows }
+        let narrows = T::INTEGER
+            && mode == Mode::GLOBAL
+            && opens[0].min(opens[1]) >= 0.0
+            && least + pair_shift > 0.0;
+        let sentinel = T::LOWEST + opens[0].abs().max(opens[1].abs());
+        Self { scoring, mode, zero, sentinel, row_shift, column_shift, pair_shift, gaps, narrows }
     }
 
     #[inline(always)]
     pub fn pair(&self, target: usize, query: usize) -> f64 {
         let last = self.scoring.size - 1;
-        self.scoring.score(target.min(last) as u8, query.min(last) as u8) + 2.0 * self.shift
+        self.scoring.score(target.min(last) as u8, query.min(last) as u8) + self.pair_shift
     }
 
     /// The most that pairing a letter adds to a cell.
     #[inline(always)]
     pub fn gain(&self, ceilings: &Ceilings, code: u8) -> f64 {
-        ceilings.by_letter[usize::from(code)] + 2.0 * self.shift
+        ceilings.by_letter[usize::from(code)] + self.pair_shift
     }
 
-    /// The cell that scores nothing, `steps` rows and columns from the first.
+    /// What a cell holds if it scores nothing.
     #[inline(always)]
-    pub fn level(&self, steps: usize) -> f64 {
-        self.zero + self.shift * steps as isize as f64
+    pub fn level(&self, row: usize, column: usize) -> f64 {
+        self.zero
+            + self.row_shift * row as isize as f64
+            + self.column_shift * column as isize as f64
     }
 
-    /// The cell after `steps` letters of one sequence and none of the other.
+    /// The cell after some letters of the target and none of the query.
     #[inline(always)]
-    pub fn edge(&self, steps: usize, free: bool) -> f64 {
-        self.level(steps) - if free { 0.0 } else { self.scoring.gap_cost(steps) }
+    pub fn left_edge(&self, row: usize) -> f64 {
+        let cost = self.scoring.gaps.deletion.of_length(row);
+        self.level(row, 0) - if self.mode.target_start { 0.0 } else { cost }
+    }
+
+    /// The cell after some letters of the query and none of the target.
+    #[inline(always)]
+    pub fn top_edge(&self, column: usize) -> f64 {
+        let cost = self.scoring.gaps.insertion.of_length(column);
+        self.level(0, column) - if self.mode.query_start { 0.0 } else { cost }
     }
 
     /// The band still worth filling, given the highest value that any cell of the current row
     /// could reach if the rest of the target, or of the query, all scored their ceilings.
     pub fn narrowed(&self, job: &Job, by_target: f64, by_query: f64) -> Band {
         let Some(known) = job.known else { return job.band };
-        let goal = known + self.level(job.target.len() + job.query.len());
-        let letters = |reach: f64, of: &Ceilings| (reach - goal) / (of.least + 2.0 * self.shift);
+        let goal = known + self.level(job.target.len(), job.query.len());
+        let letters = |reach: f64, of: &Ceilings| (reach - goal) / (of.least + self.pair_shift);
         Band::within_reach(
             job.skew(),
             letters(by_target, &self.scoring.target_ceilings),

@@ -22,4 +22,4 @@ mod tests;
 
 pub use job::{Hit, Mode};
 pub use schedule::{Aligner, MAX_LENGTH};
-pub use scoring::{GapCosts, Scoring};
+pub use scoring::{GapCosts, Gaps, Scoring};

@@ -27,14 +27,16 @@ pub fn align(
     let best = |cell: [f64; 3]| choose(cell.into_iter().enumerate());
     let into_gap = |cell: [f64; 3], own: usize, other: usize| {
         let opened = choose([(PAIR, cell[PAIR]), (other, cell[other])]);
-        choose([(own, cell[own] - scoring.extend), (opened.0, opened.1 - scoring.open)])
+        let costs = if own == DELETION { scoring.gaps.deletion } else { scoring.gaps.insertion };
+        choose([(own, cell[own] - costs.extend), (opened.0, opened.1 - costs.open)])
     };
     let mut end = (if mode.local { 0.0 } else { f64::NEG_INFINITY }, 0, 0);
     for i in 0..=rows {
         for j in band.columns(i, last) {
             if i == 0 || j == 0 {
                 let free = if i == 0 { mode.query_start } else { mode.target_start };
-                cells[i][j][PAIR] = if free { 0.0 } else { -scoring.gap_cost(i + j) };
+                let cost = scoring.gaps.deletion.of_length(i) + scoring.gaps.insertion.of_length(j);
+                cells[i][j][PAIR] = if free { 0.0 } else { -cost };
             } else {
                 let floor = if mode.local { 0.0 } else { f64::NEG_INFINITY };
                 cells[i][j] = [

@@ -6,7 +6,7 @@
 use super::band::Band;
 use super::job::{End, Hit, Job, Mode};
 use super::lanes::{Frame, Lane, Width};
-use super::scoring::Scoring;
+use super::scoring::{Gaps, Scoring};
 use super::traceback::{Trace, Walk};
 use super::{across, along};
 use crate::alphabet::UNKNOWN;
@@ -170,7 +170,8 @@ impl<'a> Aligner<'a> {
         let row = if mode.target_end { 0 } else { job.target.len() };
         let column = if mode.query_end { 0 } else { job.query.len() };
         let hit = Walk::new(End { score: 0.0, row, column }, trace).finish(trace, mode);
-        let score = -self.scoring.gap_cost(hit.columns as usize);
+        let Gaps { deletion, insertion } = self.scoring.gaps;
+        let score = -deletion.of_length(hit.target.len()) - insertion.of_length(hit.query.len());
         Hit { score, optimal: true, ..if self.traceback { hit } else { Hit::default() } }
     }
 

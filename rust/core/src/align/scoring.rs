@@ -9,14 +9,40 @@ pub struct GapCosts {
     pub extend: f64,
 }
 
+impl GapCosts {
+    pub fn of_length(self, length: usize) -> f64 {
+        if length == 0 { 0.0 } else { self.open + (length - 1) as f64 * self.extend }
+    }
+}
+
+/// A deletion leaves letters of the target unpaired, and an insertion letters of the query.
+#[derive(Clone, Copy)]
+pub struct Gaps {
+    pub deletion: GapCosts,
+    pub insertion: GapCosts,
+}
+
+impl Gaps {
+    pub fn alike(costs: GapCosts) -> Self {
+        Self { deletion: costs, insertion: costs }
+    }
+
+    pub(super) fn both(self) -> [GapCosts; 2] {
+        [self.deletion, self.insertion]
+    }
+
+    pub(super) fn map(self, change: impl Fn(GapCosts) -> GapCosts) -> Self {
+        Self { deletion: change(self.deletion), insertion: change(self.insertion) }
+    }
+}
+
 /// Scores and gap costs, in units that make them small integers where that is possible.
 pub struct Scoring {
     pub alphabet: Alphabet,
     pub size: usize,
     /// Row-major; rows are the target's letters.
     pub table: Vec<f64>,
-    pub open: f64,
-    pub extend: f64,
+    pub gaps: Gaps,
     pub(super) integral: bool,
     pub(super) lowest: f64,
     pub(super) highest: f64,
@@ -63,15 +89,14 @@ fn gcd(a: f64, b: f64) -> f64 {
 impl Scoring {
     /// The real scores are those given over `divisor`. The first `common` codes are ordinary
     /// letters, and the rest stand for ambiguity.
-    pub fn new(
-        alphabet: Alphabet,
-        common: usize,
-        table: &[f64],
-        GapCosts { open, extend }: GapCosts,
-        divisor: f64,
-    ) -> Self {
+    pub fn new(alphabet: Alphabet, common: usize, table: &[f64], gaps: Gaps, divisor: f64) -> Self {
         let size = table.len().isqrt();
-        let all = || table.iter().copied().chain([open, extend]);
+        let all = || {
+            table
+                .iter()
+                .copied()
+                .chain(gaps.both().into_iter().flat_map(|own| [own.open, own.extend]))
+        };
         let integral = all().all(|score| score.fract() == 0.0 && score.abs() < 1e9);
         let multiplier = if integral { all().map(f64::abs).fold(0.0, gcd).max(1.0) } else { 1.0 };
         let table: Vec<f64> = table.iter().map(|score| score / multiplier).collect();
@@ -84,8 +109,10 @@ impl Scoring {
             query_ceilings: ceilings(1, size),
             lowest: table.iter().copied().fold(f64::MAX, f64::min),
             highest: table.iter().copied().fold(f64::MIN, f64::max),
-            open: open / multiplier,
-            extend: extend / multiplier,
+            gaps: gaps.map(|own| GapCosts {
+                open: own.open / multiplier,
+                extend: own.extend / multiplier,
+            }),
             alphabet,
             size,
             table,
@@ -98,10 +125,6 @@ impl Scoring {
     #[inline]
     pub fn score(&self, target: u8, query: u8) -> f64 {
         self.table[usize::from(target) * self.size + usize::from(query)]
-    }
-
-    pub fn gap_cost(&self, length: usize) -> f64 {
-        if length == 0 { 0.0 } else { self.open + (length - 1) as f64 * self.extend }
     }
 
     /// Converts from these units to the user's.

@@ -127,7 +127,7 @@ pub(super) fn profile<S: Simd, T: Lane>(
         for (code, score) in
             frame.scoring.table[letter * frame.scoring.size..][..size].iter().enumerate()
         {
-            table[code / lanes][code % lanes] = T::of(score + 2.0 * frame.shift);
+            table[code / lanes][code % lanes] = T::of(score + frame.pair_shift);
         }
         for (&code, column) in query.iter().zip(1..).take_while(|_| !shuffles) {
             let ((group, vector, lane), code) = (place(column, lanes), usize::from(code));

@@ -1,7 +1,7 @@
 //! Holds every kernel, lane type and instruction set to the scalar reference.
 
 use super::lanes::Width;
-use super::{Aligner, Hit, Mode, Scoring, reference};
+use super::{Aligner, GapCosts, Gaps, Hit, Mode, Scoring, reference};
 use crate::alphabet::Alphabet;
 use crate::random::Stream;
 use crate::{Monitor, simd};
@@ -22,14 +22,10 @@ fn random_scoring(random: &mut Stream, size: usize) -> Scoring {
         .collect();
     // Keeps a common factor from shrinking large scores back into narrow lanes.
     table[1] -= 1.0;
-    let gaps = [draw(12) * unit, draw(4) * unit];
-    Scoring::new(
-        Alphabet::new(&LETTERS[..size]),
-        size.min(4),
-        &table,
-        super::GapCosts { open: gaps[0], extend: gaps[1] },
-        1.0,
-    )
+    let mut costs = || GapCosts { open: draw(12) * unit, extend: draw(4) * unit };
+    let (deletion, other) = (costs(), costs());
+    let gaps = Gaps { deletion, insertion: if random.below(2) == 0 { deletion } else { other } };
+    Scoring::new(Alphabet::new(&LETTERS[..size]), size.min(4), &table, gaps, 1.0)
 }
 
 /// Related or unrelated, random or repetitive, with short and long gaps.

@@ -2,7 +2,7 @@
 
 use super::lattice::{LANES, Lattice};
 use super::{GapChances, Guide, Model};
-use crate::align::{Aligner, GapCosts, Mode, Scoring};
+use crate::align::{Aligner, GapCosts, Gaps, Mode, Scoring};
 use crate::alphabet::DNA;
 use crate::random::Stream;
 use crate::{Monitor, simd};
@@ -95,7 +95,8 @@ impl Enumeration<'_> {
 #[test]
 fn sums_equal_brute_force() {
     let table: Vec<f64> = (0..16).map(|pair| if pair % 5 == 0 { 1.0 } else { -1.0 }).collect();
-    let scoring = Scoring::new(DNA.clone(), 4, &table, GapCosts { open: 2.0, extend: 1.0 }, 1.0);
+    let scoring =
+        Scoring::new(DNA.clone(), 4, &table, Gaps::alike(GapCosts { open: 2.0, extend: 1.0 }), 1.0);
     let (monitor, mut bound) = (Monitor::default(), 0);
     for case in 0..84 {
         let mut random = Stream::new(4, case);
