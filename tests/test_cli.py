@@ -62,7 +62,7 @@ def test_simulate_pipes_into_fit():
 
 
 def test_formats(files):
-    local = *files, "--mode", "local"
+    local = *files, "--mode", "local", "--strand", "+"
     assert cli("align", *local).splitlines()[1] == "s0\ta\t17\ttrue\t2\t13\t0\t11\t0.9091\t7=1X3="
     assert cli("align", *local, "--format", "scores").splitlines()[1:] == [
         "s0\ta\t17\ttrue",
@@ -88,7 +88,7 @@ def test_formats(files):
 
 @pytest.mark.parametrize("mode", ["global", "local", "semiglobal"])
 def test_samtools_reads_our_sam_and_agrees(files, mode):
-    cli("align", *files, "--mode", mode, "-o", "out.sam")
+    cli("align", *files, "--mode", mode, "--strand", "+", "-o", "out.sam")
     ours, theirs = tool("samtools", "view", "out.sam"), tool("samtools", "calmd", "out.sam", "t.fa")
     assert ours.split("\t")[9:11] == ["ACGGTACGGTAC", "ABCDEFGHIJKL"]
     assert f"\t{ours.split()[11]}\t" in theirs and len(ours.splitlines()) == 2
@@ -100,8 +100,8 @@ def test_sam_spells_out_the_target(mode):
     sides = fasta("t.fa", made.targets), fasta("q.fa", made.queries)
     simple().save("m.json")
     cli("align", *sides, "-m", "m.json", "--mode", mode, "-o", "out.sam")
-    hits = sg.align_pairs(*sides, simple(), mode)
-    assert list(sg.read_alignments("out.sam")) == [hit.rows for hit in hits]
+    hits = sg.align_pairs(*sides, simple(), mode, strand="both")
+    assert sg.read_alignments("out.sam") == hits.to_pairs().on_query_strand()
     assert hits[hits.scores > 0] == [hit for hit in hits if hit.score > 0]
     assert list(hits.to_dict()) == cli("align", *sides, "-m", "m.json").split("\n")[0].split()
     Path("bare.sam").write_text(re.sub(r"\tMD:Z:\S+", "", ours := Path("out.sam").read_text()))

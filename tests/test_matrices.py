@@ -222,7 +222,7 @@ def test_a_last_file_scores_as_in_last(options, pair):
 def test_the_samples_of_lastz_files(data):
     for name, score in ("lastz_gaps", 26640), ("lastz_fill", 18595):
         *sides, matrix = (data / f"faults/{name}{end}" for end in ("_target.fa", "_query.fa", ".q"))
-        assert cli("align", *sides, "-m", matrix).split()[12] == str(score)
+        assert cli("align", *sides, "-m", matrix).splitlines()[1].split()[2] == str(score)
 
 
 def test_ednafull_is_for_nucleotides():

@@ -36,7 +36,10 @@ def test_the_suffix_chooses_the_format():
     cli("kmers", reads, "-k", 4, "-o", "x.csv")
     assert Path("x.csv").read_text() == "kmer,count\nACGT,1\n"
     cli("align", reads, reads, "-m", "HOXD70", "--format", "scores", "-o", "x.csv")
-    assert Path("x.csv").read_text() == 'target,query,score,optimal\n"a,""b","a,""b",382,true\n'
+    assert (
+        Path("x.csv").read_text()
+        == 'target,query,score,optimal,strand\n"a,""b","a,""b",382,true,+\n'
+    )
     cli("fit", PRIMATES, "-o", "x.mat")
     assert "#last -a" in Path("x.mat").read_text()
     cli("export", "HOXD70", "-o", "x.q")

@@ -10,6 +10,7 @@ Folds = int | Literal["loo"]
 Preset = Literal["two-class", "three-class", "additive"]
 
 Mode = Literal["global", "local", "semiglobal"]
+Strand = Literal["+", "-", "both"]
 FreeEnd = Literal["target_start", "target_end", "query_start", "query_end"]
 
 Smoothing = Literal["add", "replace", "interpolate"]
@@ -17,7 +18,7 @@ Measure = Literal["strand_error", "bits_per_letter"]
 
 SequenceFormat = Literal["fasta", "fastq"]
 AlignedFormat = Literal["maf", "axt", "fasta", "stockholm"]
-HitFormat = Literal["table", "scores", "paf", "sam", "bam", AlignedFormat]
+HitFormat = Literal["table", "scores", "pairwise", "paf", "sam", "bam", AlignedFormat]
 Dialect = Literal["tsv", "csv"]
 BatchFormat = Literal[SequenceFormat, HitFormat, Dialect]
 ExportFormat = Literal["ncbi", "emboss", "parasail", "last", "lastz", "minimap2", "minimap2-legacy"]

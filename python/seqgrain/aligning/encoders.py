@@ -26,6 +26,7 @@ class Hits(Protocol):
     """What the encoders need of a batch of alignments."""
 
     def runs(self, size: int) -> Iterator[_native.HitRun]: ...
+    def pairwise(self) -> Iterator[str]: ...
 
 
 def hit_format(path: PathLike, format: str | None, table: HitFormat = "table") -> HitFormat:
@@ -33,10 +34,17 @@ def hit_format(path: PathLike, format: str | None, table: HitFormat = "table") -
 
 
 def hit_encoder(
-    path: PathLike, format: HitFormat, nucleotides: bool, threads: int | None
+    path: PathLike, format: HitFormat, threads: int | None, *, nucleotides: bool, stranded: bool
 ) -> Encoder[Hits]:
     if format == "table" or format == "scores":
-        return _Table("csv" if format_of(path) == "csv" else "tsv", format == "scores", threads)
+        return _Table(
+            "csv" if format_of(path) == "csv" else "tsv",
+            threads,
+            traceback=format == "table",
+            strand=stranded,
+        )
+    if format == "pairwise":
+        return _Pairwise()
     if format == "paf":
         return _Paf(nucleotides, threads)
     if format == "sam" or format == "bam":
@@ -49,15 +57,24 @@ def hit_encoder(
 
 
 class _Table(Encoder[Hits]):
-    def __init__(self, dialect: Dialect, scores_only: bool, threads: int | None):
-        self._dialect, self._scores_only, self._workers = dialect, scores_only, workers(threads)
-        self._header = table_header(SCORE_COLUMNS if scores_only else _native.TABLE_HEADER, dialect)
+    def __init__(self, dialect: Dialect, threads: int | None, *, traceback: bool, strand: bool):
+        self._dialect, self._workers = dialect, workers(threads)
+        self._traceback, self._strand = traceback, strand
+        titles = _native.TABLE_HEADER if traceback else SCORE_COLUMNS
+        self._header = table_header([*titles, "strand"] if strand else titles, dialect)
 
     def encode(self, batch: Hits) -> Iterator[bytes]:
         yield self._header
         self._header = b""
         for run in batch.runs(BATCH_BYTES):
-            yield run.table(self._dialect, self._workers, scores_only=self._scores_only)
+            yield run.table(
+                self._dialect, self._workers, traceback=self._traceback, strand=self._strand
+            )
+
+
+class _Pairwise(Encoder[Hits]):
+    def encode(self, batch: Hits) -> Iterator[bytes]:
+        return (text.encode() for text in batch.pairwise())
 
 
 class _Paf(Encoder[Hits]):

@@ -27,6 +27,7 @@ _HINT = "to use one sequence in every pair, pass --one-target or --one-query"
 class Totals:
     pairs: int = 0
     unproven: int = 0
+    reversed: int = 0
     left_out: LeftOut = NOTHING
 
 
@@ -103,6 +104,7 @@ def align_files(
         hits = align(batch.targets, batch.queries)
         totals.pairs += len(hits)
         totals.unproven += int((~hits.optimal).sum())
+        totals.reversed += hits.strands.count("-") if hits.stranded else 0
         return hits
 
     stream(batches(), step, output, progress=progress)

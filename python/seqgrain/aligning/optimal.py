@@ -6,10 +6,10 @@ from typing import get_args
 
 from .. import _native
 from .._work import Progress, workers
-from ..choices import FreeEnd, Mode
+from ..choices import FreeEnd, Mode, Strand
 from ..data.alphabets import DNA, PROTEIN
-from ..data.reading_sequences import Paired
-from ..errors import one_of, whole_number
+from ..data.reading_sequences import Borrowed, Paired
+from ..errors import SeqgrainError, one_of, whole_number
 from ..files.sources import SequenceLike, SequenceSource, text_of
 from ..matrices.matrix import MatrixLike, as_matrix
 from .results import Alignment, Alignments
@@ -41,6 +41,7 @@ def align(
     traceback: bool = True,
     *,
     free_ends: FreeEnd | Iterable[FreeEnd] = (),
+    strand: Strand = "+",
 ) -> Alignment:
     """Finds the best alignment of two sequences.
 
@@ -56,6 +57,7 @@ def align(
         traceback: False gives only the score, which is faster.
         free_ends: The ends at which gaps cost nothing: any of "target_start", "target_end",
             "query_start" and "query_end".
+        strand: The query as it is given, "+"; its reverse complement, "-"; or the better of "both".
 
     Returns:
         The score, the CIGAR and the aligned rows. Printing it shows them.
@@ -70,6 +72,11 @@ def align(
     """
     if type(target) is not str or type(query) is not str:
         target, query = text_of(target, "the target"), text_of(query, "the query")
+    if strand != "+":
+        pair = Borrowed((target,)), Borrowed((query,))
+        return align_pairs(
+            *pair, matrix, mode, band, traceback, free_ends=free_ends, strand=strand
+        )[0]
     band = None if band is None else whole_number("band", band, 0)
     hit = as_matrix(matrix).compiled.align(target, query, _mode(mode, free_ends), band, traceback)
     return Alignment(hit, target, query, traceback)
@@ -84,6 +91,7 @@ def align_pairs(
     traceback: bool = True,
     *,
     free_ends: FreeEnd | Iterable[FreeEnd] = (),
+    strand: Strand = "+",
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Alignments:
@@ -101,6 +109,7 @@ def align_pairs(
         traceback: False gives only the score, which is faster.
         free_ends: The ends at which gaps cost nothing: any of "target_start", "target_end",
             "query_start" and "query_end".
+        strand: The query as it is given, "+"; its reverse complement, "-"; or the better of "both".
         threads: All cores by default. The result does not depend on it.
         progress: Whether to show a bar. By default slow work shows one on a terminal or in a
             notebook.
@@ -118,6 +127,8 @@ def align_pairs(
         ([14.0, 5.0], ['7=', '2=1D4='])
     """
     scores, compiled_mode = as_matrix(matrix), _mode(mode, free_ends)
+    if one_of("strand", strand, get_args(Strand)) != "+" and scores.coding.letters != DNA:
+        raise SeqgrainError("only nucleotides have strands, and this matrix is not for them")
     sides = Paired.of(targets, queries)
     if scores.coding.letters == PROTEIN:
         sides.targets.expect(PROTEIN, "the matrix")
@@ -129,5 +140,8 @@ def align_pairs(
             mode=compiled_mode,
             band=None if band is None else whole_number("band", band, 0),
             traceback=traceback,
+            strand=strand,
         )
-    return Alignments(hits, sides, traceback, nucleotides=scores.coding.letters == DNA)
+    return Alignments(
+        hits, sides, traceback, nucleotides=scores.coding.letters == DNA, stranded=strand != "+"
+    )

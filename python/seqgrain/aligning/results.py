@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,9 @@ _LINE, _NOTEBOOK_LINES = 60, 81
 class Alignment:
     """An alignment of `target[target_start:target_end]` with `query[query_start:query_end]`.
 
-    Without traceback only `score` and `optimal` are known, and the rest raise `SeqgrainError`.
+    On the "-" strand, it is the reverse complement of that part of the query that is aligned.
+    Without traceback only `score`, `optimal` and `strand` are known, and the rest raise
+    `SeqgrainError`.
     """
 
     _hit: _native.Hit
@@ -68,6 +70,11 @@ class Alignment:
         return self._hit.optimal
 
     @property
+    def strand(self) -> Literal["+", "-"]:
+        """The strand of the query that is aligned."""
+        return "-" if self._hit.reversed else "+"
+
+    @property
     def cigar(self) -> str:
         """Runs of =, X, I and D, with the target as the reference."""
         return self._path.cigar
@@ -85,12 +92,14 @@ class Alignment:
     @property
     def query_start(self) -> int:
         """The query's first aligned position, counted from 0."""
-        return self._path.query_start
+        hit = self._path
+        return len(self._query) - hit.query_end if hit.reversed else hit.query_start
 
     @property
     def query_end(self) -> int:
         """The position after its last."""
-        return self._path.query_end
+        hit = self._path
+        return len(self._query) - hit.query_start if hit.reversed else hit.query_end
 
     @property
     def identity(self) -> float:
@@ -106,13 +115,15 @@ class Alignment:
     def to_dict(self) -> dict[str, Any]:
         """The values of one line of `seqgrain align`, without the names."""
         traced = (*_SPANS, "identity", "cigar") if self._traced else ()
-        return {name: getattr(self, name) for name in ("score", "optimal", *traced)}
+        return {name: getattr(self, name) for name in ("score", "optimal", *traced, "strand")}
 
     def __repr__(self) -> str:
         parts = [f"score={self.score:.10g}"]
         if self._traced:
             cigar = self.cigar if len(self.cigar) <= 40 else self.cigar[:37] + "..."
             parts.append(f"cigar={cigar!r}")
+        if self._hit.reversed:
+            parts.append("strand='-'")
         return f"<{type(self).__name__}: {', '.join(parts)}, optimal={self.optimal}>"
 
     def __str__(self) -> str:
@@ -120,17 +131,21 @@ class Alignment:
         if not self._traced:
             return repr(self)
         proof = "" if self.optimal else ", not proven optimal"
-        lines = [f"score {self.score:.10g}, identity {self.identity:.1%}{proof}"]
+        strand = ", minus strand" if self._hit.reversed else ""
+        lines = [f"score {self.score:.10g}, identity {self.identity:.1%}{strand}{proof}"]
         runs = re.findall(r"(\d+)(.)", self.cigar)
         marks = "".join({"=": "|", "X": "."}.get(op, " ") * int(length) for length, op in runs)
-        rows, done = self.rows, [self.target_start, self.query_start]
+        rows, done = self.rows, [self.target_start, self._hit.query_start]
         digits = len(str(max(self.target_end, self.query_end)))
         for start in range(0, len(marks), _LINE):
             lines.append("")
             for side, name in enumerate(("target", "query ")):
                 part = rows[side][start : start + _LINE]
                 first, done[side] = done[side] + 1, done[side] + len(part) - part.count("-")
-                lines.append(f"{name} {first:{digits}} {part} {done[side]}")
+                last = done[side]
+                if side and self._hit.reversed:
+                    first, last = (len(self._query) + 1 - place for place in (first, last))
+                lines.append(f"{name} {first:{digits}} {part} {last}")
             lines.insert(-1, (" " * (digits + 8) + marks[start : start + _LINE]).rstrip())
         return "\n".join(lines)
 
@@ -162,11 +177,12 @@ class PosteriorAlignment(Alignment):
 class Alignments(Sequence[Alignment], Tabular, Writable):
     """A batch of alignments. An index gives one `Alignment`; a slice or a mask, a smaller batch.
 
-    They are saved as a "table", as "scores" alone, or as "paf", "sam", "bam", "maf", "axt", "fasta"
-    or "stockholm". Where the name says none of these, that is a table.
+    They are saved as a "table", as "scores" alone, as "pairwise" text to read, or as "paf", "sam",
+    "bam", "maf", "axt", "fasta" or "stockholm". Where the name says none, that is a table.
 
     Attributes:
         nucleotides: Whether the matrix was for nucleotides, as SAM needs.
+        stranded: Whether the queries' other strand was tried, so that tables show the strand.
 
     Examples:
         >>> hits = sg.align_pairs("GATTACA", {"same": "GATTACA", "short": "GAT"}, "+2/-3")
@@ -180,6 +196,7 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
     _sides: Paired
     _traced: bool
     nucleotides: bool = field(kw_only=True)
+    stranded: bool = field(kw_only=True)
 
     def __len__(self) -> int:
         return len(self._hits)
@@ -213,6 +230,11 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
         return frozen(self._hits.optimal(), bool)
 
     @cached_property
+    def strands(self) -> list[str]:
+        """Each alignment's strand of its query: "+" or "-"."""
+        return ["-" if reversed else "+" for reversed in self._hits.reversed().tolist()]
+
+    @cached_property
     def cigars(self) -> list[str]:
         """Each alignment's CIGAR."""
         _require_traceback(self._traced)
@@ -222,7 +244,15 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
     def coordinates(self) -> Integers:
         """For each pair: the target's start and end, then the query's."""
         _require_traceback(self._traced)
-        spans = self._hits.spans()
+        spans, reversed = self._hits.spans(), self._hits.reversed()
+        if reversed.any():
+            lengths, start, end = (
+                self._sides.queries.lengths,
+                spans["query_start"],
+                spans["query_end"],
+            )
+            spans["query_start"] = np.where(reversed, lengths - end, start)
+            spans["query_end"] = np.where(reversed, lengths - start, end)
         return frozen(np.column_stack([spans[name] for name in _SPANS]), np.int64)
 
     @cached_property
@@ -254,11 +284,20 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
             start += len(run)
             yield run
 
+    def pairwise(self) -> Iterator[str]:
+        """Each alignment as text to read, under the names of its sequences."""
+        sides = (side.named_records.names() for side in (self._sides.targets, self._sides.queries))
+        targets, queries = (names * len(self) if len(names) == 1 else names for names in sides)
+        for hit, target, query in zip(self, targets, queries, strict=True):
+            yield f"target {target}, query {query}\n{hit}\n\n"
+
     def encoder(self, path: PathLike, format: str | None, threads: int | None) -> Encoder[Hits]:
         """For seqgrain's own use: what `Writer` needs to write alignments to a path."""
         chosen = hit_format(path, format, "table" if self._traced else "scores")
         _require_traceback(self._traced or chosen == "scores")
-        return hit_encoder(path, chosen, self.nucleotides, threads)
+        return hit_encoder(
+            path, chosen, threads, nucleotides=self.nucleotides, stranded=self.stranded
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The columns of `seqgrain align`, with names where the sequences have them."""
@@ -270,7 +309,7 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
         if self._traced:
             columns |= dict(zip(_SPANS, self.coordinates.T, strict=True))
             columns |= {"identity": self.identities, "cigar": self.cigars}
-        return columns
+        return columns | ({"strand": self.strands} if self.stranded else {})
 
     def _repr_html_(self) -> str:
         return as_html(self[:NOTEBOOK_ROWS].to_dict(), rows=len(self))

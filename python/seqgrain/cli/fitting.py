@@ -197,7 +197,8 @@ def export(
     if not (format or format_of(output)):
         raise click.UsageError("give --format, or an output whose suffix names one")
     check_paths([matrix], [output])
-    _save(options.load_matrix(matrix, gap_open, gap_extend, identity), output, format)
+    scores = sg.ScoringMatrix.load(matrix, gap_open, gap_extend)
+    _save(scores if identity is None else scores.rescale(identity), output, format)
 
 
 COMMANDS = fit, train, export

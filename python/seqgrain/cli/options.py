@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from ..files.formats import PathLike
     from ..files.left_out import LeftOut
     from ..files.sources import Files
-    from ..matrices.matrix import ScoringMatrix
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
@@ -158,16 +157,6 @@ def check_paths(
                 f"{name}: cannot be written: there is no folder {shown(path.parent)}"
             )
         taken[own] = "another output"
-
-
-def load_matrix(
-    source: str, gap_open: float | None, gap_extend: float | None, identity: float | None
-) -> ScoringMatrix:
-    """Gap costs given are on the scale of the matrix as loaded, and are rescaled with it."""
-    from ..matrices.matrix import ScoringMatrix
-
-    matrix = ScoringMatrix.load(source, gap_open, gap_extend)
-    return matrix if identity is None else matrix.rescale(identity)
 
 
 def single_side(one_target: bool, one_query: bool) -> Literal["target", "query"] | None:

@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from .. import _native
 from .._arrays import Integers
 from ..errors import SeqgrainError, SeqgrainWarning
@@ -103,7 +105,7 @@ def read_sequences(source: SequenceSource) -> Sequences:
 
 
 @dataclass(frozen=True)
-class Borrowed:
+class Borrowed(sources.Loaded):
     """The sequences of a source, ready for the compiled code. Strings in memory are not copied.
 
     Attributes:
@@ -137,6 +139,13 @@ class Borrowed:
     def names(self) -> list[str]:
         """Empty for sequences without headers."""
         return [] if isinstance(self.texts, tuple) else self.texts.names()
+
+    @property
+    def lengths(self) -> Integers:
+        texts = self.texts
+        return (
+            np.fromiter(map(len, texts), np.int64) if isinstance(texts, tuple) else texts.lengths()
+        )
 
     @property
     def records(self) -> _native.Records:

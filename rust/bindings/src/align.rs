@@ -1,6 +1,6 @@
 //! The aligner.
 
-use crate::errors::Outcome;
+use crate::errors::{Outcome, choice};
 use crate::pickling::{Reduced, reduce, restore};
 use crate::texts::{Texts, describe_side, paired, text};
 use crate::workers::Workers;
@@ -93,7 +93,8 @@ impl Scoring {
         }))
     }
 
-    #[pyo3(signature = (targets, queries, workers, *, mode, band, traceback))]
+    #[pyo3(signature = (targets, queries, workers, *, mode, band, traceback, strand))]
+    #[expect(clippy::too_many_arguments, reason = "Python passes them by name")]
     fn align_all(
         &self,
         targets: Texts,
@@ -102,10 +103,11 @@ impl Scoring {
         mode: &Bound<Mode>,
         band: Option<usize>,
         traceback: bool,
+        strand: &str,
     ) -> Outcome<Hits> {
-        let pairs = paired(&targets, &queries)?;
+        let (pairs, strands) = (paired(&targets, &queries)?, choice(strand)?);
         let aligner = Aligner { band, traceback, ..Aligner::new(&self.0, mode.get().0) };
-        let work = |monitor: &_| Ok(aligner.align_all(pairs.count, |at| pairs.get(at), monitor));
+        let work = |monitor: &_| Ok(aligner.align_strands(&pairs, strands, monitor));
         let hits = workers.run(mode.py(), work)?;
         Ok(Hits(hits.map_err(|error| describe_side(error, &pairs, &targets, &queries))?))
     }
@@ -135,6 +137,11 @@ impl Hit {
     #[getter]
     fn optimal(&self) -> bool {
         self.0.optimal
+    }
+
+    #[getter]
+    fn reversed(&self) -> bool {
+        self.0.reversed
     }
 
     #[getter]
@@ -170,6 +177,10 @@ impl Hit {
     /// The gapped rows, given the two whole sequences.
     fn rows(&self, target: &Bound<PyAny>, query: &Bound<PyAny>) -> PyResult<Vec<String>> {
         let (target, query) = (text(target.as_borrowed())?, text(query.as_borrowed())?);
+        let mut query = std::borrow::Cow::from(query);
+        if self.0.reversed {
+            seqgrain_core::alphabet::reverse_complement(query.to_mut());
+        }
         let aligned =
             [&target[self.0.target.start as usize..], &query[self.0.query.start as usize..]];
         Ok(cigar::rows(&self.0.cigar, aligned)
@@ -228,6 +239,10 @@ impl Hits {
 
     fn optimal<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
         self.column(py, |hit| hit.optimal)
+    }
+
+    fn reversed<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
+        self.column(py, |hit| hit.reversed)
     }
 
     fn identities<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {

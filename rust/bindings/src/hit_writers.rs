@@ -52,16 +52,23 @@ impl HitRun {
         self.pairs.len()
     }
 
-    #[pyo3(signature = (dialect, workers, *, scores_only))]
+    #[pyo3(signature = (dialect, workers, *, traceback, strand))]
     fn table(
         &self,
         py: Python,
         dialect: &str,
         workers: Workers,
-        scores_only: bool,
+        traceback: bool,
+        strand: bool,
     ) -> Outcome<Vec<u8>> {
         let dialect = choice(dialect)?;
-        workers.run(py, |_| Ok(self.paired().table(self.pairs.clone(), dialect, scores_only)))
+        workers.run(py, |_| {
+            Ok(self.paired().table(
+                self.pairs.clone(),
+                dialect,
+                write::TableColumns { traceback, strand },
+            ))
+        })
     }
 
     #[pyo3(signature = (workers, *, nucleotides))]

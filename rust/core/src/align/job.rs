@@ -37,7 +37,10 @@ impl Mode {
 pub struct Hit {
     pub score: f64,
     pub optimal: bool,
+    /// Whether it is the reverse complement of the query that is aligned.
+    pub reversed: bool,
     pub target: Range<u32>,
+    /// Along the strand that is aligned.
     pub query: Range<u32>,
     pub matches: u32,
     pub columns: u32,
@@ -45,6 +48,12 @@ pub struct Hit {
 }
 
 impl Hit {
+    /// The aligned part of a query of this length, counted along the query as it was given.
+    pub fn query_as_given(&self, length: usize) -> Range<u32> {
+        let Range { start, end } = self.query;
+        if self.reversed { length as u32 - end..length as u32 - start } else { start..end }
+    }
+
     /// Matches over all columns, gaps included.
     pub fn identity(&self) -> f64 {
         f64::from(self.matches) / f64::from(self.columns.max(1))
@@ -57,7 +66,7 @@ pub(super) struct Job<'a> {
     pub target: &'a [u8],
     pub query: &'a [u8],
     pub band: Band,
-    /// The score of some real alignment. Cells that cannot equal it may be dropped.
+    /// The score of some real alignment, or of a rival. Cells that cannot equal it may be dropped.
     pub known: Option<f64>,
     pub traceback: bool,
 }

@@ -12,6 +12,7 @@ mod job;
 mod lanes;
 mod schedule;
 mod scoring;
+mod strands;
 mod stripes;
 mod traceback;
 
@@ -23,3 +24,4 @@ mod tests;
 pub use job::{Hit, Mode};
 pub use schedule::{Aligner, MAX_LENGTH};
 pub use scoring::{GapCosts, Gaps, Scoring};
+pub use strands::Strands;

@@ -79,6 +79,7 @@ pub fn align(
     Hit {
         score: scoring.real(score),
         optimal: true,
+        reversed: false,
         target: i as u32..end.1 as u32,
         query: j as u32..end.2 as u32,
         matches: ops.iter().filter(|&&op| op == Op::Match).count() as u32,

@@ -38,6 +38,9 @@ pub struct Aligner<'a> {
     pub band: Option<usize>,
     pub traceback: bool,
     pub level: Level,
+    /// For each pair, a score to equal or beat. One that cannot may come back with any lower score,
+    /// and these pairs do not count as progress.
+    pub rivals: Option<&'a [f64]>,
 }
 
 /// A pair on its way through the passes.
@@ -49,11 +52,13 @@ struct Task<'a> {
     plain: bool,
     /// The half-width of the pass to come, unless that pass is the last.
     probe: Option<usize>,
+    /// The score below which the result does not matter.
+    rival: f64,
 }
 
 impl<'a> Aligner<'a> {
     pub fn new(scoring: &'a Scoring, mode: Mode) -> Self {
-        Self { scoring, mode, band: None, traceback: true, level: simd::level() }
+        Self { scoring, mode, band: None, traceback: true, level: simd::level(), rivals: None }
     }
 
     /// Aligns one pair of texts on this thread. Errors index it as `align_all` does.
@@ -94,7 +99,10 @@ impl<'a> Aligner<'a> {
         }
         let fault = windows.into_par_iter().with_max_len(1).find_map_first(|(window, hits)| {
             let done = self.align_window(window, &pair, hits, monitor);
-            done.and_then(|()| monitor.advance(window.len())).err()
+            done.and_then(|()| {
+                monitor.advance(if self.rivals.is_some() { 0 } else { window.len() })
+            })
+            .err()
         });
         fault.map_or(Ok(()), Err)?;
         if mixed {
@@ -129,7 +137,7 @@ impl<'a> Aligner<'a> {
                 codes.close();
             }
         }
-        self.align_codes(&codes, &plain, hits, monitor)?;
+        self.align_codes(window, &codes, &plain, hits, monitor)?;
         for (hit, index) in hits.iter_mut().zip(window) {
             hit.score = self.scoring.real(hit.score);
             if !hit.score.is_finite() {
@@ -142,6 +150,7 @@ impl<'a> Aligner<'a> {
 
     fn align_codes(
         &self,
+        window: &[usize],
         codes: &Ragged,
         plain: &[bool],
         hits: &mut [Hit],
@@ -150,7 +159,10 @@ impl<'a> Aligner<'a> {
         TRACE.with_borrow_mut(|trace| {
             let mut tasks = Vec::with_capacity(plain.len());
             for (index, &plain) in plain.iter().enumerate() {
-                let task = self.first_pass(index, codes.get(2 * index), codes.get(2 * index + 1), plain);
+                let mut task = self.first_pass(index, codes.get(2 * index), codes.get(2 * index + 1), plain);
+                if let Some(rivals) = self.rivals {
+                    self.aim_at(&mut task, self.scoring.units(rivals[window[index]]));
+                }
                 match task.job.target.is_empty() || task.job.query.is_empty() {
                     true => hits[index] = self.align_to_nothing(&task.job, trace),
                     false => tasks.push(task),
@@ -199,6 +211,16 @@ impl<'a> Aligner<'a> {
             width,
             plain,
             probe,
+            rival: f64::NEG_INFINITY,
+        }
+    }
+
+    /// Makes the first pass the last, in the band that holds whatever equals a rival's score.
+    fn aim_at(&self, task: &mut Task, score: f64) {
+        task.rival = score;
+        if self.band.is_none() {
+            task.job.band = Band::proving(&task.job, self.scoring, self.mode, score);
+            (task.job.known, task.job.traceback, task.probe) = (Some(score), self.traceback, None);
         }
     }
 
@@ -207,7 +229,7 @@ impl<'a> Aligner<'a> {
         let job = &mut task.job;
         let Some(half_width) = task.probe else {
             // A fixed band is optimal if it holds every better alignment; ties may lie outside.
-            let better = hit.score + f64::from(self.scoring.integral);
+            let better = hit.score.max(task.rival) + f64::from(self.scoring.integral);
             hit.optimal = self.band.is_none()
                 || job.band.holds(Band::proving(job, self.scoring, self.mode, better));
             return false;

@@ -127,6 +127,12 @@ impl Scoring {
         self.table[usize::from(target) * self.size + usize::from(query)]
     }
 
+    /// Converts from the user's units to these.
+    pub(super) fn units(&self, real: f64) -> f64 {
+        let units = real * self.divisor / self.multiplier;
+        if self.integral { units.round() } else { units }
+    }
+
     /// Converts from these units to the user's.
     pub fn real(&self, score: f64) -> f64 {
         score * self.multiplier / self.divisor + 0.0

@@ -1,10 +1,10 @@
 //! Holds every kernel, lane type and instruction set to the scalar reference.
 
 use super::lanes::Width;
-use super::{Aligner, GapCosts, Gaps, Hit, Mode, Scoring, reference};
-use crate::alphabet::Alphabet;
+use super::{Aligner, GapCosts, Gaps, Hit, Mode, Scoring, Strands, reference};
+use crate::alphabet::{Alphabet, reverse_complement};
 use crate::random::Stream;
-use crate::{Monitor, simd};
+use crate::{Monitor, Pairs, simd};
 
 const LETTERS: &[u8] = b"ACGTNDEFHIKLMPQRSVWYBJOUXZ0123456789+=";
 
@@ -85,7 +85,7 @@ fn every_path_gives_the_reference_alignment() {
         for ((name, level), traceback) in
             simd::levels().into_iter().flat_map(|l| [(l, true), (l, false)])
         {
-            let aligner = Aligner { scoring: &scoring, mode, band, traceback, level };
+            let aligner = Aligner { scoring: &scoring, mode, band, traceback, level, rivals: None };
             let (monitor, pair) =
                 (Monitor::default(), |at: usize| pairs[at].each_ref().map(|s| &s[..]));
             let together = aligner.align_all(count, pair, &monitor).unwrap();
@@ -103,4 +103,44 @@ fn every_path_gives_the_reference_alignment() {
         }
     }
     assert_eq!(widths.len(), 3);
+}
+
+#[test]
+fn both_strands_give_the_better_of_the_reference_alignments() {
+    let cases = std::env::var("SEQGRAIN_CASES").map_or(300, |cases| cases.parse().unwrap());
+    for case in 0..cases {
+        let random = &mut Stream::new(2, case);
+        let size = 4 + random.below(2);
+        let scoring = random_scoring(random, size);
+        let inside = Mode { target_start: true, target_end: true, ..Mode::GLOBAL };
+        let mode = [Mode::GLOBAL, Mode::GLOBAL, Mode::LOCAL, inside][random.below(4)];
+        let band = (random.below(5) == 0).then(|| [0, 5, 40][random.below(3)]);
+        let (length, count) = [(3, 40), (30, 70), (200, 36), (900, 2)][random.below(4)];
+        let mut texts: Vec<_> = (0..count).map(|_| random_pair(random, size, length)).collect();
+        texts.iter_mut().step_by(2).for_each(|[_, query]| reverse_complement(query));
+        let best = |[target, query]: &[Vec<u8>; 2], band| {
+            let mut other = query.clone();
+            reverse_complement(&mut other);
+            let [forward, reverse] =
+                [query, &other].map(|text| reference::align(target, text, &scoring, mode, band));
+            if reverse.score > forward.score { Hit { reversed: true, ..reverse } } else { forward }
+        };
+        let expected: Vec<Hit> = texts.iter().map(|pair| best(pair, band)).collect();
+        let side = |at: usize| texts.iter().map(|pair| &pair[at][..]).collect();
+        let pairs = Pairs::new(side(0), side(1)).unwrap();
+        for (name, level) in simd::levels() {
+            let aligner = Aligner { band, level, ..Aligner::new(&scoring, mode) };
+            let hits = aligner.align_strands(&pairs, Strands::Both, &Monitor::default()).unwrap();
+            for (at, hit) in hits.into_iter().enumerate() {
+                let context = format!("case {case}, pair {at}, {name}, {mode:?}, band {band:?}");
+                match band {
+                    Some(_) if hit.optimal => {
+                        assert_eq!(hit.score, best(&texts[at], None).score, "{context}")
+                    }
+                    _ => assert_eq!(hit.optimal, band.is_none(), "{context}"),
+                }
+                assert_eq!(Hit { optimal: true, ..hit }, expected[at], "{context}");
+            }
+        }
+    }
 }

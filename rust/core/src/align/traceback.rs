@@ -203,6 +203,7 @@ impl Walk {
         Hit {
             score: self.end.score,
             optimal: true,
+            reversed: false,
             target: self.row as u32..self.end.row as u32,
             query: self.column as u32..self.end.column as u32,
             matches: runs.iter().map(|&(length, op)| length * u32::from(op == Op::Match)).sum(),

@@ -5,7 +5,9 @@ use crate::Records;
 use rayon::prelude::*;
 use seqgrain_core::align::Hit;
 use seqgrain_core::align::cigar::{self, Op};
+use seqgrain_core::alphabet::reverse_complement;
 use seqgrain_core::{Blocks, Locus};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// The first four need no traceback.
@@ -22,6 +24,13 @@ pub const TABLE_HEADER: [&str; 10] = [
     "cigar",
 ];
 
+/// The optional columns of a table. The strand comes last.
+#[derive(Clone, Copy)]
+pub struct TableColumns {
+    pub traceback: bool,
+    pub strand: bool,
+}
+
 /// Hits with their sequences. A single target, or a single query, is that of every pair.
 #[derive(Clone, Copy)]
 pub struct PairedHits<'a> {
@@ -30,11 +39,11 @@ pub struct PairedHits<'a> {
     pub queries: &'a Records,
 }
 
-/// One of the two sequences of a hit.
+/// One of the two sequences of a hit, on the strand that is aligned.
 pub(super) struct Side<'a> {
     pub name: &'a [u8],
-    pub letters: &'a [u8],
-    pub qualities: &'a [u8],
+    pub letters: Cow<'a, [u8]>,
+    pub qualities: Cow<'a, [u8]>,
     pub span: Range<usize>,
 }
 
@@ -43,13 +52,19 @@ impl<'a> Side<'a> {
         let index = pair.min(records.len() - 1);
         Self {
             name: records.name(index),
-            letters: records.letters.get(index),
-            qualities: records.qualities_of(index),
+            letters: records.letters.get(index).into(),
+            qualities: records.qualities_of(index).into(),
             span: span.start as usize..span.end as usize,
         }
     }
 
-    pub fn aligned(&self) -> &'a [u8] {
+    fn turned(mut self) -> Self {
+        reverse_complement(self.letters.to_mut());
+        self.qualities.to_mut().reverse();
+        self
+    }
+
+    pub fn aligned(&self) -> &[u8] {
         &self.letters[self.span.clone()]
     }
 
@@ -66,6 +81,12 @@ pub(super) struct Pair<'a> {
 
 impl<'a> PairedHits<'a> {
     pub(super) fn pair(&self, index: usize) -> Pair<'a> {
+        let Pair { hit, target, query } = self.as_given(index);
+        Pair { hit, target, query: if hit.reversed { query.turned() } else { query } }
+    }
+
+    /// For names and lengths, which need no turning.
+    pub(super) fn as_given(&self, index: usize) -> Pair<'a> {
         let hit = &self.hits[index];
         let target = Side::new(self.targets, index, &hit.target);
         Pair { hit, target, query: Side::new(self.queries, index, &hit.query) }
@@ -76,7 +97,7 @@ impl<'a> PairedHits<'a> {
     pub fn end_of_run(&self, start: usize, bytes: usize) -> usize {
         let mut total = 0;
         let is_full = |index: &usize| {
-            let Pair { hit, query, .. } = self.pair(*index);
+            let Pair { hit, query, .. } = self.as_given(*index);
             total += 64 + hit.columns as usize + query.letters.len();
             total >= bytes
         };
@@ -96,7 +117,7 @@ impl<'a> PairedHits<'a> {
         parts.collect::<Vec<_>>().concat()
     }
 
-    pub fn table(&self, pairs: Range<usize>, dialect: Dialect, scores_only: bool) -> Vec<u8> {
+    pub fn table(&self, pairs: Range<usize>, dialect: Dialect, columns: TableColumns) -> Vec<u8> {
         let tab = dialect.separator();
         self.text(pairs, |text, Pair { hit, target, query }| {
             for side in [&target, &query] {
@@ -104,14 +125,19 @@ impl<'a> PairedHits<'a> {
                 text.push(tab as u8);
             }
             put!(text, "{}{tab}{}", hit.score, hit.optimal);
-            if !scores_only {
-                let (matches, columns) = (u64::from(hit.matches), u64::from(hit.columns));
-                let identity = (10_000 * matches + columns / 2) / columns.max(1);
-                for Range { start, end } in [target.span, query.span] {
+            if columns.traceback {
+                let (matches, width) = (u64::from(hit.matches), u64::from(hit.columns));
+                let identity = (10_000 * matches + width / 2) / width.max(1);
+                for Range { start, end } in
+                    [hit.target.clone(), hit.query_as_given(query.letters.len())]
+                {
                     put_field(text, tab as u8, start);
                     put_field(text, tab as u8, end);
                 }
                 put!(text, "{tab}{}.{:04}{tab}{}", identity / 10_000, identity % 10_000, hit.cigar);
+            }
+            if columns.strand {
+                text.extend_from_slice(&[tab as u8, if hit.reversed { b'-' } else { b'+' }]);
             }
             text.push(b'\n');
         })
@@ -121,15 +147,11 @@ impl<'a> PairedHits<'a> {
     pub fn paf(&self, pairs: Range<usize>, nucleotides: bool) -> Vec<u8> {
         self.text(pairs, |text, pair| {
             let Pair { hit, target, query } = &pair;
-            for (side, after) in [(query, "+\t"), (target, "")] {
+            let (span, strand) =
+                (hit.query_as_given(query.letters.len()), if hit.reversed { "-\t" } else { "+\t" });
+            for (side, span, after) in [(query, &span, strand), (target, &hit.target, "")] {
                 text.extend_from_slice(side.name_or_star());
-                put!(
-                    text,
-                    "\t{}\t{}\t{}\t{after}",
-                    side.letters.len(),
-                    side.span.start,
-                    side.span.end
-                );
+                put!(text, "\t{}\t{}\t{}\t{after}", side.letters.len(), span.start, span.end);
             }
             let edits = if nucleotides { pair.differences().0 } else { hit.columns - hit.matches };
             put!(text, "{}\t{}\t255\tNM:i:{edits}", hit.columns - edits, hit.columns);
@@ -145,10 +167,11 @@ impl<'a> PairedHits<'a> {
         let mut blocks = Blocks::default();
         for Pair { hit, target, query } in pairs.map(|index| self.pair(index)) {
             let rows = cigar::rows(&hit.cigar, [target.aligned(), query.aligned()]);
-            for (side, row) in [target, query].iter().zip(rows) {
+            for ((side, reverse), row) in [(target, false), (query, hit.reversed)].iter().zip(rows)
+            {
                 let (start, size) = (side.span.start as u64, side.span.len() as u64);
                 let whole = Locus::whole(side.letters.len() as u64);
-                blocks.push_row(side.name, &row, Locus { start, size, ..whole });
+                blocks.push_row(side.name, &row, Locus { start, size, reverse: *reverse, ..whole });
             }
             blocks.ends.push(blocks.rows.len());
         }
@@ -168,9 +191,9 @@ pub(super) fn sam_base(letter: u8) -> u8 {
     if is_unknown { b'N' } else { upper - u8::from(upper == b'U') }
 }
 
-impl<'a> Pair<'a> {
+impl Pair<'_> {
     /// Each run of the CIGAR, with its letters of the target and of the query.
-    fn runs(&self) -> impl Iterator<Item = (Op, &'a [u8], &'a [u8])> {
+    fn runs(&self) -> impl Iterator<Item = (Op, &[u8], &[u8])> {
         let (mut target, mut query) = (self.target.aligned(), self.query.aligned());
         cigar::runs(&self.hit.cigar).map(move |(length, op)| {
             let (down, across) = op.steps();

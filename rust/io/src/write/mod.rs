@@ -8,7 +8,7 @@ mod table;
 
 pub(crate) use aligned::PAIR_MARK;
 pub use aligned::{AlignedFormat, aligned};
-pub use hits::{PairedHits, TABLE_HEADER};
+pub use hits::{PairedHits, TABLE_HEADER, TableColumns};
 pub use reads::{SequenceFormat, sequences};
 pub use sam::SamWriter;
 pub use table::{Column, Dialect};

@@ -39,9 +39,9 @@ impl SamWriter {
 
     pub fn records(&mut self, all: &PairedHits, pairs: Range<usize>) -> Result<Vec<u8>> {
         for index in pairs.clone() {
-            let Pair { target, query, .. } = all.pair(index);
+            let Pair { target, query, .. } = all.as_given(index);
             if index == pairs.start || all.targets.len() > 1 {
-                self.add_target(target.name, target.letters).map_err(|why| {
+                self.add_target(target.name, &target.letters).map_err(|why| {
                     let place = all.targets.describe(index.min(all.targets.len() - 1));
                     Error::Input(format!("{place}: {why}"))
                 })?;
@@ -96,6 +96,7 @@ impl SamWriter {
         *record.quality_scores_mut() =
             query.qualities.iter().map(|quality| quality - b'!').collect();
         *record.mapping_quality_mut() = None;
+        let strand = if hit.reversed { Flags::REVERSE_COMPLEMENTED } else { Flags::empty() };
         let (edits, md) = pair.differences();
         let data = record.data_mut();
         data.insert(Tag::EDIT_DISTANCE, Value::from(edits));
@@ -107,7 +108,7 @@ impl SamWriter {
         data.insert(Tag::new(b'Z', b'O'), Value::from(u8::from(hit.optimal)));
         if target.span.len() + query.span.len() == hit.columns as usize {
             // No letter is paired with another.
-            *record.flags_mut() = Flags::UNMAPPED;
+            *record.flags_mut() = Flags::UNMAPPED | strand;
             *record.mapping_quality_mut() = 0.try_into().ok();
             return record;
         }
@@ -124,7 +125,7 @@ impl SamWriter {
         let clip = |length: usize| (length > 0).then(|| Op::new(Kind::SoftClip, length));
         let (before, after) = (clip(query.span.start), clip(query.letters.len() - query.span.end));
         *record.cigar_mut() = before.into_iter().chain(runs).chain(after).collect();
-        *record.flags_mut() = Flags::empty();
+        *record.flags_mut() = strand;
         *record.reference_sequence_id_mut() =
             self.header.reference_sequences().get_index_of(&sam_names::target(target.name)[..]);
         *record.alignment_start_mut() = Position::new(target.span.start + 1);
