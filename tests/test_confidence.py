@@ -202,3 +202,24 @@ def test_the_summary_speaks_to_a_biologist():
     assert "<title>Scoring matrix for hayasaka.afa</title>" in fit.report()
     proteins = sg.fit_matrix(sg.simulate_pairs(50, process=sg.Process(0.5, alphabet="protein")))
     assert "C S T P A G N D E Q H R K M I L V F Y W" in summary(proteins)
+
+
+@pytest.mark.parametrize("symmetry", ["symmetric", "asymmetric"])
+@pytest.mark.parametrize("lengths", [(20, 19), (100, 90), (19, 20)])
+def test_training_on_a_homopolymer_has_a_summary(lengths, symmetry):
+    fit = sg.train_matrix(["A" * lengths[0]], ["A" * lengths[1]], symmetry=symmetry)
+    assert "very little evidence" in summary(fit)
+    assert not np.isnan(list((fit.intervals | fit.gap_intervals).values())).any()
+
+
+def test_a_bare_table_has_multinomial_intervals():
+    fit = sg.fit_matrix(sg.SubstitutionCounts.from_table(10_000 * np.eye(4) + 200))
+    widths = [high - low for pair, (low, high) in fit.intervals.items() if pair[0] != pair[1]]
+    assert widths == pytest.approx([2 * 2.023 / math.sqrt(400) / math.log(2)] * 6, rel=0.03)
+
+
+def test_tables_that_are_not_counts_of_alignments_are_refused():
+    with pytest.raises(sg.SeqgrainError, match="holds frequencies"):
+        sg.SubstitutionCounts.from_table((1000 * np.eye(4) + 20) / 4320)
+    with pytest.raises(sg.SeqgrainError, match="less than chance"):
+        sg.fit_matrix(sg.SubstitutionCounts.from_table(100 - 100 * np.eye(4)))

@@ -225,6 +225,11 @@ def _members(groups: Sequence[Hashable], alignments: int) -> list[list[int]]:
     return list(members.values())
 
 
+def _chance_identity(counts: SubstitutionCounts) -> float:
+    table = counts.table
+    return float((((table.sum(0) + table.sum(1)) / (2 * table.sum())) ** 2).sum())
+
+
 def usable_counts(source: AlignmentSource | SubstitutionCounts, how: CountOptions) -> NamedCounts:
     """The counts of a source, checked to be those of real alignments, and its name."""
     if isinstance(source, SubstitutionCounts):
@@ -234,18 +239,26 @@ def usable_counts(source: AlignmentSource | SubstitutionCounts, how: CountOption
             )
         if not source.columns:
             raise SeqgrainError(nothing_usable(source.left_out))
+        if (
+            source.columns >= FEWEST_COLUMNS_TO_REFUSE
+            and source.identity < _chance_identity(source) - LEAST_LEAD
+        ):
+            raise SeqgrainError(
+                f"these counts have {source.identity:.0%} identity, which is less than chance "
+                "gives; are the rows and columns in the same order?"
+            )
         return NamedCounts(source, "")
     found = sources.resolve(source)
     counts, place = _count(found, how), sources.describe(found)
-    table, columns = counts.table, counts.columns
+    columns = counts.columns
     if not columns:
         raise SeqgrainError(f"{place}{nothing_usable(counts.left_out)}")
     # Rows that are unaligned or unrelated match about as often as chance says.
-    chance = float((((table.sum(0) + table.sum(1)) / (2 * columns)) ** 2).sum())
+    chance = _chance_identity(counts)
     # A small family of distant proteins has gaps, and gets the benefit of its noise.
     noise = 0.0 if counts.gap_columns else math.sqrt(chance * abs(1 - chance) / columns)
     margin = LEAST_LEAD * (1 - chance) + noise
-    identity = table.trace() / columns
+    identity = counts.identity
     if columns >= FEWEST_COLUMNS_TO_REFUSE and identity < min(chance + margin, 0.95):
         agreement = f"{identity:.0%} identity where chance gives {chance:.0%}"
         if counts.gap_columns:

@@ -124,7 +124,8 @@ class Gaps:
     @property
     def extend_probability(self) -> float:
         """The chance that a gap goes on, with half a count added to each outcome."""
-        return (self.letters - self.count + 0.5) / (self.letters + 1)
+        further = max(self.letters - self.count, 0)
+        return (further + 0.5) / (further + self.count + 1)
 
     @property
     def chances(self) -> GapChances:
@@ -178,7 +179,7 @@ class SubstitutionCounts(Tabular):
             Counts that `fit_matrix` takes.
 
         Raises:
-            SeqgrainError: If the table has the wrong shape, or a negative count.
+            SeqgrainError: If the table has the wrong shape, or does not hold counts.
 
         Examples:
             >>> sg.SubstitutionCounts.from_table([[90, 4], [6, 100]], alphabet="RY").columns
@@ -188,6 +189,10 @@ class SubstitutionCounts(Tabular):
         counts = np.asarray(alphabets.in_order(table, letters), dtype=np.float64)
         if counts.shape != (len(letters),) * 2 or not (np.isfinite(counts) & (counts >= 0)).all():
             raise SeqgrainError(f"the table must be {len(letters)} by {len(letters)} counts")
+        if 0 < counts.sum() < 1.01 and counts.max() < 1:
+            raise SeqgrainError(
+                "the table holds frequencies; multiply them by the number of columns"
+            )
         extras = [counts.sum() * (name == "openings") for name in _native.TALLY_EXTRAS]
         tally = Tally(1, np.append(counts, extras)[None])
         return cls(letters, tally, tally, by_site=np.zeros((0, 4, 4)))

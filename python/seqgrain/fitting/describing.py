@@ -30,6 +30,11 @@ def _first_few(items: Sequence[object], most: int, separator: str, conjunction: 
     return f"{listed}{conjunction} {len(items) - most} more" if len(items) > most else listed
 
 
+def _weighted(count: float, noun: str) -> str:
+    """A small weighted count keeps its fraction."""
+    return counted(count, noun) if count >= ENOUGH or count == 1 else f"{round(count, 1):g} {noun}s"
+
+
 def _interval(low: float, high: float) -> str:
     if math.isinf(low):
         return f"at most {high:.2f}"
@@ -70,8 +75,9 @@ def _verdict(fit: Findings) -> Section:
             )
     if counts.gaps.count < ENOUGH:
         parts.append(
-            f"The data says little about gaps: it has {counts.gaps.count:.0f}. The gap costs lean "
-            "on values usual at this identity; untrimmed alignments would give your own."
+            f"The data says little about gaps: it has {round(counts.gaps.count, 1):g}. The gap "
+            "costs lean on values usual at this identity; untrimmed alignments would give your "
+            "own."
         )
     return Section("Verdict", parts)
 
@@ -177,7 +183,7 @@ def _matrix(fit: Findings) -> Section:
         opening, extending = (_interval(*intervals[prefix + name]) for name in ("open", "extend"))
         parts.append(
             f"{title} costs: open {costs.open:g} ({opening}), extend {costs.extend:g} "
-            f"({extending}), from {counted(count, title.lower())}."
+            f"({extending}), from {_weighted(count, title.lower())}."
         )
     if weight := fit.estimate.shrinkage:
         parts.append(f"The scores and gap costs are {weight:.0%} BLOSUM62 and the rest the fit.")

@@ -69,7 +69,10 @@ class Uncertainty:
         else:
             # Independent columns would give each group Poisson noise.
             noise = np.random.default_rng(0).standard_normal((GROUPS, len(totals)))
-            noise = (noise - noise.mean(0)) / noise.std(0, ddof=1)
+            noise -= noise.mean(0)
+            # Where the counts are few enough, their noise can be exactly uncorrelated.
+            noise = np.linalg.qr(noise)[0] if len(totals) < GROUPS else noise
+            noise /= noise.std(0, ddof=1)
             left_out = totals / GROUPS + noise * np.sqrt(totals / GROUPS)
         replicates = np.maximum(totals - left_out, 0)
         return self.feedback.amplified(totals, replicates) if self.feedback else replicates
