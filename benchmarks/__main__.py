@@ -10,6 +10,7 @@ from .harness import MISSED
 
 SECTIONS = (
     "aligning",
+    "wavefront",
     "fitting",
     "files",
     "strands",
