@@ -101,7 +101,9 @@ def align_posterior(n: int) -> Sides:
 def align_command(n: int) -> Sides:
     files = pair_files(n)
     COARSE.save(SCRATCH / "m")
-    return shell("align", *files, "-m", "m", "-o", "out"), with_parasail(pairs(n // 1000, 1000))
+    return shell("align", "--strand", "+", *files, "-m", "m", "-o", "out"), with_parasail(
+        pairs(n // 1000, 1000)
+    )
 
 
 def simulate(n: int) -> Sides:
