@@ -212,9 +212,14 @@ impl Blocks {
 
     fn fill_loci(&mut self, rows: usize) {
         for row in self.loci.len()..rows {
-            self.loci.push(Locus::whole(letters_of(self.rows.get(row)).count() as u64));
+            self.loci.push(Locus::whole(count_letters(self.rows.get(row))));
         }
     }
+}
+
+/// The length of `letters_of` a row.
+pub fn count_letters(row: &[u8]) -> u64 {
+    row.iter().filter(|&&symbol| symbol != GAP && symbol != MISSING).count() as u64
 }
 
 /// A row without its gaps and missing data.

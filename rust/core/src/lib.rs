@@ -17,7 +17,7 @@ pub mod study;
 pub mod substitutions;
 mod words;
 
-pub use blocks::{Blocks, GAP, Intron, Locus, MISSING, letters_of};
+pub use blocks::{Blocks, GAP, Intron, Locus, MISSING, count_letters, letters_of};
 pub use error::{Error, Result};
 pub use monitor::Monitor;
 pub use pairs::Pairs;

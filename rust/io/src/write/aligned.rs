@@ -1,7 +1,7 @@
 //! Alignments as MAF, AXT, aligned FASTA or Stockholm.
 
 use super::{put, put_field};
-use seqgrain_core::{Blocks, GAP, Locus, MISSING};
+use seqgrain_core::{Blocks, GAP, Locus, MISSING, count_letters};
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -72,10 +72,6 @@ struct Block<'a> {
     all: &'a Blocks,
     index: usize,
     number: usize,
-}
-
-fn count_letters(row: &[u8]) -> u64 {
-    (row.len() - memchr::memchr2_iter(GAP, MISSING, row).count()) as u64
 }
 
 impl Block<'_> {
