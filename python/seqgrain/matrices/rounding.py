@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -89,14 +90,15 @@ def round_for(
     insertions: GapCosts | None,
 ) -> Rounded:
     tool, core = _TOOLS[format], coding.core
-    if tool.existence and any(own.open < own.extend for own in (gaps, insertions or gaps)):
+    kinds = [gaps, insertions] if insertions else [gaps]
+    if tool.existence and any(own.open < own.extend for own in kinds):
         raise SeqgrainError(f"{format} cannot open a gap for less than it costs to extend one")
     wanted = _minimap2_scores(coding, format == "minimap2") if tool.is_minimap2 else core
-    scale = _best_scale(wanted, gaps, tool, insertions)
+    scale = _best_scale(wanted, kinds, tool)
     if format == "ncbi":
         # EMBOSS reads this format too, so stay within its limits if that loses no decision.
-        small = _best_scale(core, gaps, replace(_TOOLS["emboss"], decimals=0))
-        lost = _losses(core, gaps, *_rounded(core, gaps, tool, small), small)
+        small = _best_scale(core, kinds, replace(_TOOLS["emboss"], decimals=0))
+        lost = _losses(core, _rounded(core, gaps, tool, small)[0], kinds, tool, small)
         scale = scale if lost.crossed or lost.merged else small
     new_core, new_gaps = _rounded(wanted, gaps, tool, scale)
     if tool.is_minimap2:
@@ -106,12 +108,9 @@ def round_for(
         table = np.pad(new_core, (0, len(alphabet) - len(DNA)), constant_values=unknown)
     else:
         table = np.round(scores * scale, tool.decimals)
-    if insertions:
-        losses = _losses_apart(core, gaps, insertions, tool, scale)
-        insertions = _rounded(core, insertions, tool, scale)[1]
-    else:
-        losses = _losses(core, gaps, new_core, new_gaps, scale)
-    return Rounded(alphabet, table + 0.0, new_gaps, insertions, scale, losses)
+    losses = _losses(core, new_core, kinds, tool, scale)
+    new_insertions = insertions and _rounded(core, insertions, tool, scale)[1]
+    return Rounded(alphabet, table + 0.0, new_gaps, new_insertions, scale, losses)
 
 
 def _minimap2_scores(coding: Coding, keeps_transitions: bool) -> Floats:
@@ -141,33 +140,22 @@ def _rounded(core: Floats, gaps: GapCosts, tool: _Tool, scale: float) -> tuple[F
     return core, GapCosts(float(opening), float(extending))
 
 
-def _losses(core: Floats, gaps: GapCosts, new: Floats, new_gaps: GapCosts, scale: float) -> Losses:
-    sides = np.sign(margins(core, gaps.open)) != np.sign(margins(new, new_gaps.open))
+def _losses(
+    core: Floats, new: Floats, kinds: Sequence[GapCosts], tool: _Tool, scale: float
+) -> Losses:
+    """`kinds` holds the gap costs, and then those of insertions if they have their own."""
+    before = np.array([(own.open, own.extend) for own in kinds])
+    after = np.array([astuple(_rounded(core, own, tool, scale)[1]) for own in kinds])
+    # A shift by one letter takes one gap of each kind, so their mean cost decides it.
+    sides = np.sign(margins(core, before[:, 0].mean())) != np.sign(margins(new, after[:, 0].mean()))
     merged = len(np.unique(core)) - len(np.unique(new))
-    before = np.append(core, [gaps.open, gaps.extend])
-    error = np.abs(np.append(new, [new_gaps.open, new_gaps.extend]) / scale - before).max()
+    error = np.abs(np.append(new, after) / scale - np.append(core, before)).max()
     return Losses(int(sides.sum()), max(merged, 0), float(error))
 
 
-def _losses_apart(
-    core: Floats, deletions: GapCosts, insertions: GapCosts, tool: _Tool, scale: float
-) -> Losses:
-    """A shift by one letter takes one gap of each kind, so their mean cost decides it."""
-    new, new_deletions = _rounded(core, deletions, tool, scale)
-    new_insertions = _rounded(core, insertions, tool, scale)[1]
-    lost = _losses(
-        core, deletions.mean_with(insertions), new, new_deletions.mean_with(new_insertions), scale
-    )
-    each = (deletions, new_deletions), (insertions, new_insertions)
-    return lost._replace(
-        max_error=max(_losses(core, old, new, own, scale).max_error for old, own in each)
-    )
-
-
-def _best_scale(
-    core: Floats, gaps: GapCosts, tool: _Tool, insertions: GapCosts | None = None
-) -> float:
+def _best_scale(core: Floats, kinds: Sequence[GapCosts], tool: _Tool) -> float:
     """The scale that crosses fewest boundaries, then merges fewest scores, then errs least."""
+    gaps = kinds[0]
     size = core.max() if core.max() > 0 else np.abs(core).max() or 1.0
     low, high = (score / size for score in tool.best_score)
     with np.errstate(divide="ignore"):
@@ -175,10 +163,7 @@ def _best_scale(
     low, high = min(low, limit / 2), min(high, limit)
 
     def badness(scale: float) -> Losses:
-        if insertions:
-            lost = _losses_apart(core, gaps, insertions, tool, scale)
-        else:
-            lost = _losses(core, gaps, *_rounded(core, gaps, tool, scale), scale)
+        lost = _losses(core, _rounded(core, gaps, tool, scale)[0], kinds, tool, scale)
         return lost._replace(max_error=round(lost.max_error / size, 9))
 
     # Scores up to 127 fit the one-byte tables of the fastest aligners.
