@@ -20,7 +20,7 @@ from ..matrices.gaps import MOST_EXTEND, MOST_FITTED_OPEN, GapChances
 from ..matrices.matrix import ScoringMatrix
 from ..matrices.pair_model import PairModel
 from . import shrinkage
-from .counts import SubstitutionCounts, extra, tables
+from .counts import GapKind, SubstitutionCounts, extra, gaps_of_kind, tables
 from .missing_information import Feedback
 from .prediction import in_bits
 from .priors import gap_chances
@@ -40,7 +40,7 @@ NUCLEOTIDE_HALF_WIDTH, OTHER_HALF_WIDTH = 10, 32
 # as a weak prior worth so many columns, which keeps tiny corpora finite.
 FIRST_GAPS, FIRST_OVERHANG, PRIOR_COLUMNS = GapChances(open=0.02, extend=0.4), 0.2, 10
 # The guides are found again if the matrix that found them scores the alignments at less than this
-# share of what the trained one does. Two more times gave the true gap costs at 62% identity.
+# share of what the trained one does. Two more times gave the true gap costs of distant pairs.
 LEAST_GUIDE_SCORE, MOST_REBUILDS = 0.6, 2
 # Pairs that align less than this share of their shorter sequences get a warning, and their guides
 # stay as they are. A shared tail or adapter stays below it, and its scores would align anything.
@@ -106,19 +106,18 @@ def _maximise(
 ) -> _Parameters:
     """`prior` is the first guess's joint chances, which count as half a column for each pair."""
 
-    def total(name: str) -> float:
-        return float(extra(totals, name))
-
-    def chances(gaps: float, letters: float) -> GapChances:
-        opening = (gaps + PRIOR_COLUMNS * FIRST_GAPS.open) / (total("openings") + PRIOR_COLUMNS)
+    def chances(kind: GapKind) -> GapChances:
+        gaps, letters = map(float, gaps_of_kind(totals, kind))
+        openings = float(extra(totals, "openings"))
+        opening = (gaps + PRIOR_COLUMNS * FIRST_GAPS.open) / (openings + PRIOR_COLUMNS)
         extending = (letters - gaps + FIRST_GAPS.extend) / (letters + 1)
         return GapChances(min(opening, MOST_FITTED_OPEN), min(extending, MOST_EXTEND))
 
     table = types.symmetrised(tables(totals)) + prior * prior.size / 2
     return _Parameters(
         joint=table / table.sum(),
-        insertion=chances(total("insertions"), total("inserted_letters")),
-        deletion=chances(total("deletions"), total("deleted_letters")),
+        insertion=chances("insertion"),
+        deletion=chances("deletion"),
         overhang=min(max(1 - flush_share, 1e-6), 0.999),
     )
 

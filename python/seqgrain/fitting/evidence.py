@@ -160,5 +160,5 @@ def evidence_of(
         by_site = summarise(sites := counts.by_site[counts.by_site.any((1, 2))])
         effect, other = by_site["design_effects"].item(), summary["design_effects"].item()
         if effect > other and is_clearly_greater(effect, other, sites):
-            summary, units = by_site, Units(counts, sites, repetition=effect / other)
+            summary, units = by_site, Units(counts, sites, are_sites=True)
     return Evidence.of([summary], types, method), units

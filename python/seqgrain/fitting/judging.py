@@ -19,7 +19,7 @@ from .choosing import Choice
 from .counts import GAP_KINDS, GapKind, SubstitutionCounts, extra, gaps_of_kind, tables
 from .cross_validation import cross_validate
 from .estimating import Estimate, gap_costs_of, scores_of
-from .prediction import FOLDS, in_bits, information, lead
+from .prediction import FOLDS, in_bits, lead, unit_bits
 from .priors import trust
 from .shrinkage import blend
 
@@ -97,9 +97,7 @@ def judge(counts: SubstitutionCounts, choice: Choice, estimate: Estimate) -> Ver
         gaps += [
             _gap_bits(fold, dict.fromkeys(GAP_KINDS, own.gaps), fitted=False) for own in standards
         ]
-        letters = np.einsum(
-            "uab,mab->um", tables(fold), information(np.array(scores), tables(rest))
-        )
+        letters = unit_bits(tables(fold), scores, tables(rest))
         return np.asarray(letters + gap_weight * np.column_stack(gaps))
 
     bits, sizes = cross_validate(units, FOLDS, score), tables(units).sum((1, 2))

@@ -43,13 +43,14 @@ def information(scores: Floats, table: Floats) -> Floats:
     return np.asarray(scores - np.log2(np.exp2(scores) @ (seen / seen.sum()))[..., None])
 
 
+def unit_bits(fold: Floats, scores: list[Floats], rest: Floats) -> Floats:
+    """Each unit's information under each table of scores, by the letter frequencies of `rest`."""
+    return np.asarray(np.einsum("uab,mab->um", fold, information(np.array(scores), rest)))
+
+
 def held_out_bits(units: Floats, fit: Callable[[Floats], list[Floats]]) -> Floats:
     """For each unit, its information under each table of scores that `fit` makes from the rest."""
-
-    def score(rest: Floats, fold: Floats) -> Floats:
-        return np.asarray(np.einsum("uab,mab->um", fold, information(np.array(fit(rest)), rest)))
-
-    return cross_validate(units, FOLDS, score)
+    return cross_validate(units, FOLDS, lambda rest, fold: unit_bits(fold, fit(rest), rest))
 
 
 def lead(bits: Floats, other: Floats, sizes: Floats) -> Lead:

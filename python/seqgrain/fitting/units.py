@@ -23,17 +23,12 @@ class Units:
 
     Attributes:
         tables: Each unit's letter pairs.
-        repetition: If the units are windows of the reference, how many times their design effect
-            exceeds that of the alignments. Otherwise 1.
+        are_sites: Whether they are windows of the reference.
     """
 
     counts: SubstitutionCounts
     tables: Floats
-    repetition: float = 1.0
-
-    @property
-    def are_sites(self) -> bool:
-        return self.repetition > 1
+    are_sites: bool = False
 
     @cached_property
     def bins(self) -> Floats:
