@@ -5,6 +5,7 @@ pub mod alphabet;
 mod blocks;
 mod error;
 pub mod kmers;
+mod locate;
 mod monitor;
 pub mod pairhmm;
 mod pairs;

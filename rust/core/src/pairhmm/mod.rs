@@ -6,7 +6,6 @@ mod guide;
 mod lattice;
 mod model;
 mod search;
-mod seeds;
 
 #[cfg(test)]
 mod tests;

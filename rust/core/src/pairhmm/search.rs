@@ -1,9 +1,9 @@
 //! Finds the related part of a pair of sequences.
 
 use super::guide::{FLANK, Guide};
-use super::seeds::{Index, Overlap};
 use crate::align::{Aligner, Hit, MAX_LENGTH, Mode, Scoring, cigar};
 use crate::alphabet::{UNKNOWN, reverse_complement};
+use crate::locate::{Index, Overlap};
 use crate::substitutions::Site;
 use crate::{Error, Monitor, Pairs, Result};
 use rayon::prelude::*;
