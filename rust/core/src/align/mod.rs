@@ -1,16 +1,17 @@
 //! Pairwise alignment with affine gaps, by Gotoh's algorithm in a band. Rows are the target's letters and columns the query's.
 //!
-//! `schedule` picks a band and a kernel for each pair. Both kernels, `across` (a pair in each
+//! `passes` picks a band and a kernel for each pair. Both kernels, `across` (a pair in each
 //! lane) and `along` (one pair's row in the lanes), run the one recurrence in `cell`.
 
 mod across;
+mod aligner;
 mod along;
 mod band;
 mod cell;
 pub mod cigar;
 mod job;
 mod lanes;
-mod schedule;
+mod passes;
 mod scoring;
 mod strands;
 mod stripes;
@@ -21,7 +22,7 @@ mod reference;
 #[cfg(test)]
 mod tests;
 
+pub use aligner::{Aligner, MAX_LENGTH};
 pub use job::{Hit, Mode};
-pub use schedule::{Aligner, MAX_LENGTH};
 pub use scoring::{GapCosts, Gaps, Scoring};
 pub use strands::Strands;

@@ -1,24 +1,19 @@
-//! Turns pairs into kernel passes: which band, which lanes, which kernel and which thread.
+//! Turns requests into kernel passes: which band, which lanes and which kernel.
 //!
-//! A pair is first probed in a narrow band. That score is a real alignment's, so it gives a
-//! band that must hold every optimal one, and the last pass fills that band.
+//! A pair with no goal is first probed in a narrow band. That score is a real alignment's, so it
+//! gives a band that must hold every optimal one, and the last pass fills that band.
 
+use super::aligner::Aligner;
 use super::band::Band;
 use super::job::{End, Hit, Job, Mode};
 use super::lanes::{Frame, Lane, Width};
-use super::scoring::{Gaps, Scoring};
+use super::scoring::Gaps;
 use super::traceback::{Trace, Walk};
 use super::{across, along};
-use crate::alphabet::UNKNOWN;
-use crate::{Error, Monitor, Ragged, Result, simd};
-use fearless_simd::{Level, dispatch, prelude::*};
-use rayon::prelude::*;
+use crate::{Monitor, Result};
+use fearless_simd::{dispatch, prelude::*};
 use std::cell::RefCell;
 
-/// The most letters in a sequence.
-pub const MAX_LENGTH: usize = 10_000_000;
-/// The greatest product of a pair's lengths.
-const MAX_CELLS: u64 = 1_000_000_000_000;
 // The next four were tuned on the workloads of benchmarks/aligning.py.
 /// Beyond these, a pair to a lane outgrows the cache and one pair at a time is faster.
 const ACROSS_MAX_LENGTH: usize = 20_000;
@@ -30,17 +25,15 @@ const WORTH_ANOTHER_PROBE: usize = 24;
 
 thread_local!(static TRACE: RefCell<Trace> = RefCell::default());
 
+/// Two encoded sequences to align.
 #[derive(Clone, Copy)]
-pub struct Aligner<'a> {
-    pub scoring: &'a Scoring,
-    pub mode: Mode,
-    /// A fixed half-width. Without one, the band is whatever proves the result optimal.
-    pub band: Option<usize>,
-    pub traceback: bool,
-    pub level: Level,
-    /// For each pair, a score to equal or beat. One that cannot may come back with any lower score,
-    /// and these pairs do not count as progress.
-    pub rivals: Option<&'a [f64]>,
+pub(super) struct Request<'a> {
+    pub target: &'a [u8],
+    pub query: &'a [u8],
+    /// No code in either is above this.
+    pub highest: u8,
+    /// A score to equal or beat. A pair that cannot may come back with any lower score.
+    pub goal: Option<f64>,
 }
 
 /// A pair on its way through the passes.
@@ -56,112 +49,17 @@ struct Task<'a> {
     rival: f64,
 }
 
-impl<'a> Aligner<'a> {
-    pub fn new(scoring: &'a Scoring, mode: Mode) -> Self {
-        Self { scoring, mode, band: None, traceback: true, level: simd::level(), rivals: None }
-    }
-
-    /// Aligns one pair of texts on this thread. Errors index it as `align_all` does.
-    pub fn align(&self, target: &[u8], query: &[u8], monitor: &Monitor) -> Result<Hit> {
-        check_size(0, target, query)?;
-        let mut hit = Hit::default();
-        self.align_window(&[0], |_| [target, query], std::slice::from_mut(&mut hit), monitor)?;
-        Ok(hit)
-    }
-
-    /// Aligns `count` pairs of texts on the current pool. A record error's index is twice the
-    /// pair's, plus one if the fault is the query's.
-    pub fn align_all<'t>(
-        &self,
-        count: usize,
-        pair: impl Fn(usize) -> [&'t [u8]; 2] + Sync,
-        monitor: &Monitor,
-    ) -> Result<Vec<Hit>> {
-        let mut lengths = Vec::with_capacity(count);
-        for index in 0..count {
-            let [target, query] = pair(index);
-            check_size(index, target, query)?;
-            lengths.push(target.len().max(query.len()));
-        }
-        // Pairs that share a vector should be of like length. Long ones go first.
-        let mut order: Vec<usize> = (0..count).collect();
-        let (shortest, longest) = (lengths.iter().min(), lengths.iter().max());
-        let mixed = shortest.zip(longest).is_some_and(|(short, long)| *long > short * 5 / 4 + 8);
-        if mixed {
-            order.sort_unstable_by_key(|&index| (std::cmp::Reverse(lengths[index]), index));
-        }
-        let share = count.div_ceil(6 * rayon::current_num_threads()).next_multiple_of(64);
-        let mut hits: Vec<Hit> = (0..count).into_par_iter().map(|_| Hit::default()).collect();
-        let (mut windows, mut rest, mut places) = (Vec::new(), &order[..], &mut hits[..]);
-        while let Some(&first) = rest.first() {
-            let size = if lengths[first] > 4000 { 1 } else { share.min(512).min(rest.len()) };
-            windows.extend(rest.split_off(..size).zip(places.split_off_mut(..size)));
-        }
-        let fault = windows.into_par_iter().with_max_len(1).find_map_first(|(window, hits)| {
-            let done = self.align_window(window, &pair, hits, monitor);
-            done.and_then(|()| {
-                monitor.advance(if self.rivals.is_some() { 0 } else { window.len() })
-            })
-            .err()
-        });
-        fault.map_or(Ok(()), Err)?;
-        if mixed {
-            let sorted = std::mem::replace(&mut hits, vec![Hit::default(); count]);
-            sorted.into_iter().zip(order).for_each(|(hit, index)| hits[index] = hit);
-        }
-        Ok(hits)
-    }
-
-    fn align_window<'t>(
-        &self,
-        window: &[usize],
-        pair: impl Fn(usize) -> [&'t [u8]; 2],
-        hits: &mut [Hit],
-        monitor: &Monitor,
-    ) -> Result<()> {
-        monitor.check()?;
-        let letters = window.iter().flat_map(|&index| pair(index)).map(<[u8]>::len).sum();
-        let mut codes = Ragged {
-            bytes: Vec::with_capacity(letters),
-            ends: Vec::with_capacity(2 * window.len()),
-        };
-        let mut plain = vec![true; window.len()];
-        for (&index, plain) in window.iter().zip(&mut plain) {
-            for (side, text) in pair(index).into_iter().enumerate() {
-                let highest = self.scoring.alphabet.encode(text, &mut codes.bytes);
-                if highest == UNKNOWN {
-                    let message = self.scoring.alphabet.complaint(text);
-                    return Err(Error::Record { index: 2 * index + side, message });
-                }
-                *plain &= highest < across::LETTERS && window.len() > 2;
-                codes.close();
-            }
-        }
-        self.align_codes(window, &codes, &plain, hits, monitor)?;
-        for (hit, index) in hits.iter_mut().zip(window) {
-            hit.score = self.scoring.real(hit.score);
-            if !hit.score.is_finite() {
-                let message = "the score overflows a 64-bit float; scale the matrix down".into();
-                return Err(Error::Record { index: 2 * index, message });
-            }
-        }
-        Ok(())
-    }
-
-    fn align_codes(
-        &self,
-        window: &[usize],
-        codes: &Ragged,
-        plain: &[bool],
-        hits: &mut [Hit],
-        monitor: &Monitor,
-    ) -> Result<()> {
+impl Aligner<'_> {
+    /// Aligns each by dynamic programming. Scores are in the units of `Scoring`.
+    pub(super) fn fill_all(&self, requests: &[Request], monitor: &Monitor) -> Result<Vec<Hit>> {
         TRACE.with_borrow_mut(|trace| {
-            let mut tasks = Vec::with_capacity(plain.len());
-            for (index, &plain) in plain.iter().enumerate() {
-                let mut task = self.first_pass(index, codes.get(2 * index), codes.get(2 * index + 1), plain);
-                if let Some(rivals) = self.rivals {
-                    self.aim_at(&mut task, self.scoring.units(rivals[window[index]]));
+            let mut hits = vec![Hit::default(); requests.len()];
+            let mut tasks = Vec::with_capacity(requests.len());
+            for (index, request) in requests.iter().enumerate() {
+                let plain = request.highest < across::LETTERS && requests.len() > 2;
+                let mut task = self.first_pass(index, request.target, request.query, plain);
+                if let Some(goal) = request.goal {
+                    self.aim_at(&mut task, goal);
                 }
                 match task.job.target.is_empty() || task.job.query.is_empty() {
                     true => hits[index] = self.align_to_nothing(&task.job, trace),
@@ -169,11 +67,11 @@ impl<'a> Aligner<'a> {
                 }
             }
             while !tasks.is_empty() {
-                dispatch!(self.level, simd => self.run_pass(simd, &mut tasks, hits, trace, monitor))?;
+                dispatch!(self.level, simd => self.run_pass(simd, &mut tasks, &mut hits, trace, monitor))?;
                 tasks.retain_mut(|task| self.plan_next(task, &mut hits[task.index]));
             }
             trace.trim();
-            Ok(())
+            Ok(hits)
         })
     }
 
@@ -365,16 +263,4 @@ fn shared_band(group: &[Task], lanes: usize) -> Option<Band> {
     let columns = jobs().map(|job| job.query.len()).max()?;
     let apart: usize = jobs().map(|job| job.target.len() * (job.width() / lanes + 6) * 2).sum();
     (rows * (band.width().min(columns) + 6) < apart).then_some(band)
-}
-
-fn check_size(index: usize, target: &[u8], query: &[u8]) -> Result<()> {
-    let (rows, columns) = (target.len(), query.len());
-    if rows.max(columns) <= MAX_LENGTH && rows as u64 * columns as u64 <= MAX_CELLS {
-        return Ok(());
-    }
-    let message = format!(
-        "a pair of {rows} and {columns} letters is beyond the limit of {MAX_LENGTH} letters a \
-         sequence and {MAX_CELLS:e} cells a pair; minimap2 or LAST can align whole genomes"
-    );
-    Err(Error::Record { index: 2 * index + usize::from(columns > rows), message })
 }
