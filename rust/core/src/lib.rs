@@ -7,6 +7,7 @@ mod error;
 pub mod kmers;
 mod locate;
 mod monitor;
+mod padded;
 pub mod pairhmm;
 mod pairs;
 mod ragged;

@@ -83,6 +83,18 @@ impl Words {
     }
 }
 
+/// The words of encoded letters of any alphabet, taking the last two bits of each code.
+#[inline(always)]
+pub fn rolling(codes: &[u8], k: usize) -> impl Iterator<Item = u32> {
+    let (first, rest) = codes.split_at(codes.len().min(k - 1));
+    let push = |word: u32, code: &u8| word << 2 | u32::from(code & 3);
+    let (mut word, mask) = (first.iter().fold(0, push), u32::MAX >> (32 - 2 * k));
+    rest.iter().map(move |code| {
+        word = push(word, code);
+        word & mask
+    })
+}
+
 #[inline(always)]
 pub fn reverse_complement(word: u32, k: usize) -> u32 {
     let word = (!word).swap_bytes();

@@ -1,17 +1,18 @@
 //! The aligner's public face: it checks and encodes pairs, and shares them between threads.
 
-use super::job::{Hit, Mode};
-use super::passes::Request;
+use super::job::{Hit, Mode, Pair};
 use super::scoring::Scoring;
 use crate::alphabet::UNKNOWN;
-use crate::{Error, Monitor, Ragged, Result, simd};
+use crate::padded::{MARGIN, Padded};
+use crate::{Error, Monitor, Result, simd};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
 /// The most letters in a sequence.
 pub const MAX_LENGTH: usize = 10_000_000;
-/// The greatest product of a pair's lengths.
-const MAX_CELLS: u64 = 1_000_000_000_000;
+/// The most pairs that go through the steps together, and the most letters on each side of them.
+const WINDOW_PAIRS: usize = 512;
+const WINDOW_LETTERS: usize = 400_000;
 
 #[derive(Clone, Copy)]
 pub struct Aligner<'a> {
@@ -60,11 +61,14 @@ impl<'a> Aligner<'a> {
         if mixed {
             order.sort_unstable_by_key(|&index| (std::cmp::Reverse(lengths[index]), index));
         }
-        let share = count.div_ceil(6 * rayon::current_num_threads()).next_multiple_of(64);
+        let share = count.div_ceil(6 * rayon::current_num_threads());
         let mut hits: Vec<Hit> = (0..count).into_par_iter().map(|_| Hit::default()).collect();
         let (mut windows, mut rest, mut places) = (Vec::new(), &order[..], &mut hits[..]);
         while let Some(&first) = rest.first() {
-            let size = if lengths[first] > 4000 { 1 } else { share.min(512).min(rest.len()) };
+            let fitting = share.min(WINDOW_LETTERS / (lengths[first] + 1)).clamp(1, WINDOW_PAIRS);
+            // Whole pairs of up to this length can share vectors.
+            let size = if lengths[first] > 4000 { fitting } else { fitting.next_multiple_of(64) };
+            let size = size.min(rest.len());
             windows.extend(rest.split_off(..size).zip(places.split_off_mut(..size)));
         }
         let fault = windows.into_par_iter().with_max_len(1).find_map_first(|(window, hits)| {
@@ -90,32 +94,32 @@ impl<'a> Aligner<'a> {
         monitor: &Monitor,
     ) -> Result<()> {
         monitor.check()?;
-        let letters = window.iter().flat_map(|&index| pair(index)).map(<[u8]>::len).sum();
-        let mut codes = Ragged {
-            bytes: Vec::with_capacity(letters),
-            ends: Vec::with_capacity(2 * window.len()),
-        };
-        let mut highest = vec![0; window.len()];
-        for (&index, highest) in window.iter().zip(&mut highest) {
+        let letters: usize = window.iter().flat_map(|&index| pair(index)).map(<[u8]>::len).sum();
+        let mut codes = Vec::with_capacity(letters + 2 * MARGIN);
+        codes.resize(MARGIN, 0);
+        let mut encoded = Vec::with_capacity(window.len());
+        for &index in window {
+            let (mut highest, mut ends) = (0, [codes.len(); 3]);
             for (side, text) in pair(index).into_iter().enumerate() {
-                *highest = self.scoring.alphabet.encode(text, &mut codes.bytes).max(*highest);
-                if *highest == UNKNOWN {
+                highest = self.scoring.alphabet.encode(text, &mut codes).max(highest);
+                if highest == UNKNOWN {
                     let message = self.scoring.alphabet.complaint(text);
                     return Err(Error::Record { index: 2 * index + side, message });
                 }
-                codes.close();
+                ends[side + 1] = codes.len();
             }
+            encoded.push((index, highest, ends));
         }
-        let request = |(at, &index): (usize, &usize)| Request {
-            target: codes.get(2 * at),
-            query: codes.get(2 * at + 1),
-            highest: highest[at],
-            goal: self.rivals.map(|rivals| self.scoring.units(rivals[index])),
-        };
-        let found =
-            self.fill_all(&Vec::from_iter(window.iter().enumerate().map(request)), monitor)?;
-        for ((hit, found), index) in hits.iter_mut().zip(found).zip(window) {
-            *hit = Hit { score: self.scoring.real(found.score), ..found };
+        codes.resize(codes.len() + MARGIN, 0);
+        let pairs = Vec::from_iter(encoded.into_iter().map(|(index, highest, ends)| Pair {
+            index,
+            target: Padded::within(&codes, ends[0]..ends[1]),
+            query: Padded::within(&codes, ends[1]..ends[2]),
+            highest,
+        }));
+        self.align_batch(&pairs, hits, monitor)?;
+        for (hit, index) in hits.iter_mut().zip(window) {
+            hit.score = self.scoring.real(hit.score);
             if !hit.score.is_finite() {
                 let message = "the score overflows a 64-bit float; scale the matrix down".into();
                 return Err(Error::Record { index: 2 * index, message });
@@ -127,12 +131,13 @@ impl<'a> Aligner<'a> {
 
 fn check_size(index: usize, target: &[u8], query: &[u8]) -> Result<()> {
     let (rows, columns) = (target.len(), query.len());
-    if rows.max(columns) <= MAX_LENGTH && rows as u64 * columns as u64 <= MAX_CELLS {
+    if rows.max(columns) <= MAX_LENGTH {
         return Ok(());
     }
     let message = format!(
-        "a pair of {rows} and {columns} letters is beyond the limit of {MAX_LENGTH} letters a \
-         sequence and {MAX_CELLS:e} cells a pair; minimap2 or LAST can align whole genomes"
+        "{} letters are beyond the limit of {MAX_LENGTH} letters a sequence; minimap2 or LAST can \
+         align whole genomes",
+        rows.max(columns)
     );
     Err(Error::Record { index: 2 * index + usize::from(columns > rows), message })
 }

@@ -1,7 +1,7 @@
 //! Bands of diagonals, and the bound that proves one wide enough: Ukkonen's argument for edit
 //! distance, extended to any matrix.
 
-use super::job::{Job, Mode};
+use super::job::Mode;
 use super::scoring::Scoring;
 use std::ops::Range;
 
@@ -35,6 +35,10 @@ impl Band {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
 
+    pub fn shifted(self, diagonals: isize) -> Self {
+        Self { low: self.low + diagonals, high: self.high + diagonals }
+    }
+
     pub fn holds(self, other: Self) -> bool {
         self.union(other) == self
     }
@@ -63,8 +67,9 @@ impl Band {
     /// the charges, less one least refunded ceiling for each letter that it leaves unpaired.
     /// To visit a diagonal `d` above both ends it must leave `d` query letters and `d - skew`
     /// target letters unpaired, and likewise below. So the slack over `score` limits `d`.
-    pub fn proving(job: &Job, scoring: &Scoring, mode: Mode, score: f64) -> Self {
-        let (rows, columns, skew) = (job.target.len(), job.query.len(), job.skew());
+    pub fn proving([target, query]: [&[u8]; 2], scoring: &Scoring, mode: Mode, score: f64) -> Self {
+        let (rows, columns) = (target.len(), query.len());
+        let skew = columns as isize - rows as isize;
         let [per_deleted, per_inserted] = scoring.gaps.both().map(|own| own.open.min(own.extend));
         let target_charge = if mode.target_start || mode.target_end { 0.0 } else { per_deleted };
         let query_charge = if mode.query_start || mode.query_end { 0.0 } else { per_inserted };
@@ -77,7 +82,7 @@ impl Band {
         };
         let charges = target_charge * rows as f64 + query_charge * columns as f64 + opens;
         let [target_letters, query_letters] =
-            [(&scoring.target_ceilings, job.target), (&scoring.query_ceilings, job.query)].map(
+            [(&scoring.target_ceilings, target), (&scoring.query_ceilings, query)].map(
                 |(ceilings, codes)| {
                     let ceiling = ceilings.total(codes) + refund * codes.len() as f64;
                     let rounding = 1e-12 * (rows + columns) as f64;

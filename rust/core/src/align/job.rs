@@ -1,6 +1,10 @@
 //! What the kernels are asked, and what they answer.
 
 use super::band::Band;
+use super::cigar::{self, Op};
+use super::path::Span;
+use crate::locate::Cell;
+use crate::padded::Padded;
 use borsh::{BorshDeserialize, BorshSerialize};
 use std::ops::Range;
 
@@ -48,6 +52,25 @@ pub struct Hit {
 }
 
 impl Hit {
+    /// An optimal alignment of these runs of columns.
+    pub(super) fn of_runs(
+        score: f64,
+        start: Cell,
+        end: Cell,
+        runs: impl ExactSizeIterator<Item = (u32, Op)> + Clone,
+    ) -> Self {
+        Self {
+            score,
+            optimal: true,
+            reversed: false,
+            target: start[0] as u32..end[0] as u32,
+            query: start[1] as u32..end[1] as u32,
+            matches: runs.clone().map(|(length, op)| length * u32::from(op == Op::Match)).sum(),
+            columns: runs.clone().map(|run| run.0).sum(),
+            cigar: cigar::format(runs),
+        }
+    }
+
     /// The aligned part of a query of this length, counted along the query as it was given.
     pub fn query_as_given(&self, length: usize) -> Range<u32> {
         let Range { start, end } = self.query;
@@ -57,6 +80,31 @@ impl Hit {
     /// Matches over all columns, gaps included.
     pub fn identity(&self) -> f64 {
         f64::from(self.matches) / f64::from(self.columns.max(1))
+    }
+}
+
+/// Two encoded sequences.
+pub(super) struct Pair<'a> {
+    /// Its place in the caller's list.
+    pub index: usize,
+    pub target: Padded<'a>,
+    pub query: Padded<'a>,
+    /// The highest code in either.
+    pub highest: u8,
+}
+
+impl<'a> Pair<'a> {
+    pub fn whole(&self) -> Span {
+        Span { target: 0..self.target.codes.len(), query: 0..self.query.codes.len() }
+    }
+
+    #[inline]
+    pub fn codes(&self, span: &Span) -> [&'a [u8]; 2] {
+        [&self.target.codes[span.target.clone()], &self.query.codes[span.query.clone()]]
+    }
+
+    pub fn cells(&self) -> u64 {
+        self.target.codes.len() as u64 * self.query.codes.len() as u64
     }
 }
 
@@ -71,7 +119,11 @@ pub(super) struct Job<'a> {
     pub traceback: bool,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub fn codes(&self) -> [&'a [u8]; 2] {
+        [self.target, self.query]
+    }
+
     /// The diagonal of the last cell.
     pub fn skew(&self) -> isize {
         self.query.len() as isize - self.target.len() as isize
@@ -84,6 +136,10 @@ impl Job<'_> {
     /// The most cells in a row.
     pub fn width(&self) -> usize {
         self.band.width().min(self.query.len())
+    }
+
+    pub fn cells(&self) -> u64 {
+        self.target.len() as u64 * self.width() as u64
     }
 }
 

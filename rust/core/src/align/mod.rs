@@ -9,16 +9,22 @@ mod along;
 mod band;
 mod cell;
 pub mod cigar;
+mod guide;
 mod job;
+mod join;
 mod lanes;
+mod losses;
 mod passes;
+mod path;
+mod proof;
+mod region;
 mod scoring;
+mod seeds;
+mod steps;
 mod strands;
 mod stripes;
 mod traceback;
 
-#[cfg(test)]
-mod reference;
 #[cfg(test)]
 mod tests;
 

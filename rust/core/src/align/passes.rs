@@ -5,15 +5,18 @@
 
 use super::aligner::Aligner;
 use super::band::Band;
-use super::job::{End, Hit, Job, Mode};
+use super::job::{End, Hit, Job, Mode, Pair};
 use super::lanes::{Frame, Lane, Width};
+use super::path::Span;
 use super::scoring::Gaps;
 use super::traceback::{Trace, Walk};
 use super::{across, along};
-use crate::{Monitor, Result};
+use crate::{Error, Monitor, Result};
 use fearless_simd::{dispatch, prelude::*};
 use std::cell::RefCell;
 
+/// The most cells in one pass.
+pub(super) const MAX_CELLS: u64 = 1_000_000_000_000;
 // The next four were tuned on the workloads of benchmarks/aligning.py.
 /// Beyond these, a pair to a lane outgrows the cache and one pair at a time is faster.
 const ACROSS_MAX_LENGTH: usize = 20_000;
@@ -25,15 +28,43 @@ const WORTH_ANOTHER_PROBE: usize = 24;
 
 thread_local!(static TRACE: RefCell<Trace> = RefCell::default());
 
-/// Two encoded sequences to align.
+/// A score to equal or beat. A request that cannot may come back with any lower score.
+#[derive(Clone, Copy)]
+pub(super) struct Goal {
+    pub score: f64,
+    /// The band that holds every optimal alignment, if one is known.
+    pub band: Option<Band>,
+}
+
+/// A part of a pair to align.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
-    pub target: &'a [u8],
-    pub query: &'a [u8],
-    /// No code in either is above this.
-    pub highest: u8,
-    /// A score to equal or beat. A pair that cannot may come back with any lower score.
-    pub goal: Option<f64>,
+    pair: &'a Pair<'a>,
+    codes: [&'a [u8]; 2],
+    goal: Option<Goal>,
+}
+
+impl<'a> Request<'a> {
+    pub fn of(pair: &'a Pair, span: &Span, goal: Option<Goal>) -> Self {
+        Self { pair, codes: pair.codes(span), goal }
+    }
+
+    /// Whether it has only the letters that the `across` kernel takes.
+    fn is_plain(&self) -> bool {
+        self.pair.highest < across::LETTERS
+            || self.codes.iter().all(|side| side.iter().all(|&code| code < across::LETTERS))
+    }
+}
+
+pub(super) fn too_much_work(pair: &Pair, cells: u64) -> Error {
+    let [rows, columns] = pair.whole().end();
+    let message = format!(
+        "these {rows} and {columns} letters differ too much: proving the best alignment would take \
+         {:.1e} cells, and the limit is {MAX_CELLS:e}; set a band, or use minimap2 or LAST if they \
+         are rearranged or only partly related",
+        cells as f64
+    );
+    Error::Record { index: 2 * pair.index + usize::from(columns > rows), message }
 }
 
 /// A pair on its way through the passes.
@@ -52,12 +83,15 @@ struct Task<'a> {
 impl Aligner<'_> {
     /// Aligns each by dynamic programming. Scores are in the units of `Scoring`.
     pub(super) fn fill_all(&self, requests: &[Request], monitor: &Monitor) -> Result<Vec<Hit>> {
+        if requests.is_empty() {
+            return Ok(Vec::new());
+        }
         TRACE.with_borrow_mut(|trace| {
             let mut hits = vec![Hit::default(); requests.len()];
             let mut tasks = Vec::with_capacity(requests.len());
             for (index, request) in requests.iter().enumerate() {
-                let plain = request.highest < across::LETTERS && requests.len() > 2;
-                let mut task = self.first_pass(index, request.target, request.query, plain);
+                let plain = requests.len() > 2 && request.is_plain();
+                let mut task = self.first_pass(index, request.codes, plain);
                 if let Some(goal) = request.goal {
                     self.aim_at(&mut task, goal);
                 }
@@ -67,6 +101,9 @@ impl Aligner<'_> {
                 }
             }
             while !tasks.is_empty() {
+                if let Some(task) = tasks.iter().find(|task| task.job.cells() > MAX_CELLS) {
+                    return Err(too_much_work(requests[task.index].pair, task.job.cells()));
+                }
                 dispatch!(self.level, simd => self.run_pass(simd, &mut tasks, &mut hits, trace, monitor))?;
                 tasks.retain_mut(|task| self.plan_next(task, &mut hits[task.index]));
             }
@@ -88,8 +125,7 @@ impl Aligner<'_> {
     fn first_pass<'t>(
         &self,
         index: usize,
-        target: &'t [u8],
-        query: &'t [u8],
+        [target, query]: [&'t [u8]; 2],
         plain: bool,
     ) -> Task<'t> {
         let (rows, columns) = (target.len(), query.len());
@@ -113,11 +149,12 @@ impl Aligner<'_> {
         }
     }
 
-    /// Makes the first pass the last, in the band that holds whatever equals a rival's score.
-    fn aim_at(&self, task: &mut Task, score: f64) {
+    /// Makes the first pass the last, in the band that holds whatever reaches the goal.
+    fn aim_at(&self, task: &mut Task, Goal { score, band }: Goal) {
         task.rival = score;
         if self.band.is_none() {
-            task.job.band = Band::proving(&task.job, self.scoring, self.mode, score);
+            task.job.band = band
+                .unwrap_or_else(|| Band::proving(task.job.codes(), self.scoring, self.mode, score));
             (task.job.known, task.job.traceback, task.probe) = (Some(score), self.traceback, None);
         }
     }
@@ -129,16 +166,19 @@ impl Aligner<'_> {
             // A fixed band is optimal if it holds every better alignment; ties may lie outside.
             let better = hit.score.max(task.rival) + f64::from(self.scoring.integral);
             hit.optimal = self.band.is_none()
-                || job.band.holds(Band::proving(job, self.scoring, self.mode, better));
+                || job.band.holds(Band::proving(job.codes(), self.scoring, self.mode, better));
             return false;
         };
-        let needed = Band::proving(job, self.scoring, self.mode, hit.score);
+        let needed = Band::proving(job.codes(), self.scoring, self.mode, hit.score);
         if job.band.holds(needed) && job.traceback == self.traceback {
             hit.optimal = true;
             return false;
         }
         let improving = job.known.is_none_or(|known| hit.score > known);
-        let again = improving && needed.width() > WORTH_ANOTHER_PROBE * job.band.width();
+        // Probing on would only put off a refusal.
+        let is_feasible = Job { band: needed, ..*job }.cells() <= MAX_CELLS;
+        let again =
+            improving && is_feasible && needed.width() > WORTH_ANOTHER_PROBE * job.band.width();
         task.probe = again.then_some(4 * half_width);
         let wider =
             Band::around(job.target.len(), job.query.len(), task.probe.unwrap_or(usize::MAX));

@@ -1,6 +1,11 @@
 //! A scoring matrix in the form that the kernels need.
 
+use super::cigar::Op;
+use super::job::Mode;
+use super::losses::Losses;
+use super::path::Span;
 use crate::alphabet::Alphabet;
+use std::sync::OnceLock;
 
 /// A gap of k letters costs `open + (k - 1) * extend`.
 #[derive(Clone, Copy)]
@@ -27,6 +32,14 @@ impl Gaps {
         Self { deletion: costs, insertion: costs }
     }
 
+    pub(super) fn of(self, op: Op) -> Option<GapCosts> {
+        match op {
+            Op::Deletion => Some(self.deletion),
+            Op::Insertion => Some(self.insertion),
+            Op::Match | Op::Mismatch => None,
+        }
+    }
+
     pub(super) fn both(self) -> [GapCosts; 2] {
         [self.deletion, self.insertion]
     }
@@ -43,11 +56,19 @@ pub struct Scoring {
     /// Row-major; rows are the target's letters.
     pub table: Vec<f64>,
     pub gaps: Gaps,
+    /// The codes below this are ordinary letters, and the rest stand for ambiguity.
+    pub(super) common: u8,
     pub(super) integral: bool,
     pub(super) lowest: f64,
     pub(super) highest: f64,
     pub(super) target_ceilings: Ceilings,
     pub(super) query_ceilings: Ceilings,
+    /// Whether each ordinary letter scores more against itself than against any other.
+    diagonal_wins: bool,
+    /// The greatest size of a score or a cost.
+    magnitude: f64,
+    /// With shares for the query's letters alone, and for both sequences'.
+    losses: [OnceLock<Losses>; 2],
     multiplier: f64,
     divisor: f64,
 }
@@ -62,16 +83,18 @@ pub(super) struct Ceilings {
 
 impl Ceilings {
     /// Raising a ceiling keeps it valid, so rare low-scoring codes need not weaken `least`.
-    fn new(best: Vec<f64>, common: usize) -> Self {
-        let least = best[..common].iter().copied().fold(f64::INFINITY, f64::min);
+    pub fn new(best: Vec<f64>, common: u8) -> Self {
+        let least = best[..usize::from(common)].iter().copied().fold(f64::INFINITY, f64::min);
         let by_letter = std::array::from_fn(|code| best.get(code).map_or(least, |b| b.max(least)));
         Self { by_letter, least, uniform: by_letter.iter().all(|&ceiling| ceiling == least) }
     }
 
+    #[inline]
     pub fn total(&self, codes: &[u8]) -> f64 {
-        if self.uniform {
-            return self.least * codes.len() as f64;
-        }
+        if self.uniform { self.least * codes.len() as isize as f64 } else { self.sum(codes) }
+    }
+
+    fn sum(&self, codes: &[u8]) -> f64 {
         let mut sums = [0.0; 8];
         for chunk in codes.chunks(8) {
             for (sum, &code) in sums.iter_mut().zip(chunk) {
@@ -99,12 +122,20 @@ impl Scoring {
         };
         let integral = all().all(|score| score.fract() == 0.0 && score.abs() < 1e9);
         let multiplier = if integral { all().map(f64::abs).fold(0.0, gcd).max(1.0) } else { 1.0 };
+        let magnitude = all().map(f64::abs).fold(0.0, f64::max) / multiplier;
         let table: Vec<f64> = table.iter().map(|score| score / multiplier).collect();
         let ceilings = |own: usize, other: usize| {
             let best = |a| (0..size).map(|b| table[a * own + b * other]).fold(f64::MIN, f64::max);
-            Ceilings::new((0..size).map(best).collect(), common)
+            Ceilings::new((0..size).map(best).collect(), common as u8)
+        };
+        let wins = |a: usize, b: usize| {
+            a == b || table[a * size + a] > table[a * size + b].max(table[b * size + a])
         };
         Self {
+            common: common as u8,
+            diagonal_wins: common > 1 && (0..common).all(|a| (0..size).all(|b| wins(a, b))),
+            magnitude,
+            losses: Default::default(),
             target_ceilings: ceilings(size, 1),
             query_ceilings: ceilings(1, size),
             lowest: table.iter().copied().fold(f64::MAX, f64::min),
@@ -125,6 +156,33 @@ impl Scoring {
     #[inline]
     pub fn score(&self, target: u8, query: u8) -> f64 {
         self.table[usize::from(target) * self.size + usize::from(query)]
+    }
+
+    /// Whether nothing scores as well as a match: no other pair, no gap, and in local mode no end.
+    pub(super) fn matches_win(&self, mode: Mode) -> bool {
+        let (Gaps { deletion, insertion }, least) = (self.gaps, self.query_ceilings.least);
+        let unpaired = match mode {
+            Mode::GLOBAL => deletion.extend + insertion.extend,
+            Mode::LOCAL => 0.0,
+            _ => insertion.extend,
+        };
+        self.diagonal_wins
+            && self.gaps.both().iter().all(|own| own.open >= own.extend && own.extend >= 0.0)
+            && least + unpaired > 0.0
+    }
+
+    /// Whether no sum of scores over a span, even in sixteenths, is rounded. Otherwise ties depend
+    /// on the order of the sums, so that a pair cannot be cut into pieces.
+    #[inline]
+    pub(super) fn sums_are_exact(&self, span: &Span) -> bool {
+        let letters = (span.target.len() + span.query.len()) as isize as f64;
+        self.integral && self.magnitude * letters < (1u64 << 46) as f64
+    }
+
+    /// Only for scores under which `matches_win`.
+    pub(super) fn losses(&self, target_has_shares: bool) -> &Losses {
+        let part = if target_has_shares { 0.5 } else { 0.0 };
+        self.losses[usize::from(target_has_shares)].get_or_init(|| Losses::new(self, part))
     }
 
     /// Converts from the user's units to these.

@@ -3,7 +3,7 @@
 //! Ties: walking back from the end, a pair is preferred to a deletion and a deletion to an
 //! insertion, and a gap goes on rather than closing. Gaps therefore sit leftmost.
 
-use super::cigar::{self, Op};
+use super::cigar::Op;
 use super::job::{End, Hit, Job, Mode};
 use fearless_simd::{prelude::*, u8x64};
 
@@ -199,17 +199,8 @@ impl Walk {
             self.column = 0;
         }
         runs[self.stored] = (self.length, self.last);
-        let runs = &runs[..=self.stored];
-        Hit {
-            score: self.end.score,
-            optimal: true,
-            reversed: false,
-            target: self.row as u32..self.end.row as u32,
-            query: self.column as u32..self.end.column as u32,
-            matches: runs.iter().map(|&(length, op)| length * u32::from(op == Op::Match)).sum(),
-            columns: runs.iter().map(|run| run.0).sum(),
-            cigar: cigar::format(runs.iter().rev().copied()),
-        }
+        let (start, end) = ([self.row, self.column], [self.end.row, self.end.column]);
+        Hit::of_runs(self.end.score, start, end, runs[..=self.stored].iter().rev().copied())
     }
 }
 

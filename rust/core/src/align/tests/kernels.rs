@@ -1,7 +1,8 @@
-//! Holds every kernel, lane type and instruction set to the scalar reference.
+//! Pairs of every kind, under any scores, for each kernel and lane type.
 
-use super::lanes::Width;
-use super::{Aligner, GapCosts, Gaps, Hit, Mode, Scoring, Strands, reference};
+use super::{cases, reference};
+use crate::align::lanes::Width;
+use crate::align::{Aligner, GapCosts, Gaps, Hit, Mode, Scoring, Strands};
 use crate::alphabet::{Alphabet, reverse_complement};
 use crate::random::Stream;
 use crate::{Monitor, Pairs, simd};
@@ -56,8 +57,7 @@ fn random_pair(random: &mut Stream, size: usize, length: usize) -> [Vec<u8>; 2] 
 #[test]
 fn every_path_gives_the_reference_alignment() {
     let mut widths = std::collections::BTreeSet::new();
-    let cases = std::env::var("SEQGRAIN_CASES").map_or(400, |cases| cases.parse().unwrap());
-    for case in 0..cases {
+    for case in cases(400) {
         let random = &mut Stream::new(1, case);
         let size = [4, 4, 5, 2, 20, LETTERS.len()][random.below(6)];
         let scoring = random_scoring(random, size);
@@ -107,8 +107,7 @@ fn every_path_gives_the_reference_alignment() {
 
 #[test]
 fn both_strands_give_the_better_of_the_reference_alignments() {
-    let cases = std::env::var("SEQGRAIN_CASES").map_or(300, |cases| cases.parse().unwrap());
-    for case in 0..cases {
+    for case in cases(300) {
         let random = &mut Stream::new(2, case);
         let size = 4 + random.below(2);
         let scoring = random_scoring(random, size);

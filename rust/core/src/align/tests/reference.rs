@@ -1,8 +1,8 @@
 //! The plainest aligner that follows the documented rules: the tests' standard.
 
-use super::band::Band;
-use super::cigar::{self, Op};
-use super::{Hit, Mode, Scoring};
+use crate::align::band::Band;
+use crate::align::cigar::{self, Op};
+use crate::align::{Hit, Mode, Scoring};
 
 const PAIR: usize = 0;
 const DELETION: usize = 1;
