@@ -22,6 +22,8 @@ from .left_out import NOTHING, LeftOut
 
 # No word that someone would choose for a file's name is longer.
 LONGEST_WORD = 40
+# Linux takes no longer path, and a long sequence would be slow to search for signs of one.
+LONGEST_PATH = 4096
 _NUCLEOTIDES = re.compile(r"[ACGTUNacgtun*?~-]*")
 _SUFFIX = re.compile(r"[^.~-]\.(?![acgtun]+$)[a-z][a-z0-9]{0,5}$")
 
@@ -152,9 +154,11 @@ def is_path(item: object) -> bool:
     """Whether an item of a collection is a path. Only aligned rows have dots without being one."""
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
-    if "/" in item or os.sep in item or _SUFFIX.search(item):
+    if len(item) > LONGEST_PATH:
+        return False
+    if "/" in item or os.sep in item or ("." in item and _SUFFIX.search(item)):
         return True
-    if not foreign.SEQUENCE.fullmatch(item) and "." in item:
+    if "." in item and not foreign.SEQUENCE.fullmatch(item):
         return (
             bool(format_of(item))
             or os.path.splitext(item)[1] in COMPRESSIONS
