@@ -2,7 +2,7 @@
 //! distance, extended to any matrix.
 
 use super::job::Mode;
-use super::scoring::Scoring;
+use super::scoring::{Ceilings, GapCosts, Gaps, Scoring};
 use std::ops::Range;
 
 /// How often the kernels apply the bound again. It is rare enough to cost little beside the rows.
@@ -70,33 +70,31 @@ impl Band {
     pub fn proving([target, query]: [&[u8]; 2], scoring: &Scoring, mode: Mode, score: f64) -> Self {
         let (rows, columns) = (target.len(), query.len());
         let skew = columns as isize - rows as isize;
-        let [per_deleted, per_inserted] = scoring.gaps.both().map(|own| own.open.min(own.extend));
-        let target_charge = if mode.target_start || mode.target_end { 0.0 } else { per_deleted };
-        let query_charge = if mode.query_start || mode.query_end { 0.0 } else { per_inserted };
+        let Gaps { deletion, insertion } = scoring.gaps;
+        let per_letter = |own: GapCosts| own.open.min(own.extend);
+        let target_charge = if mode.target_start || mode.target_end { 0.0 } else { per_letter(deletion) };
+        let query_charge = if mode.query_start || mode.query_end { 0.0 } else { per_letter(insertion) };
         let refund = target_charge + query_charge;
         // A global path beyond both ends opens a gap to get there and another to return.
         let opens = if mode == Mode::GLOBAL {
-            scoring.gaps.deletion.open + scoring.gaps.insertion.open - refund
+            deletion.open + insertion.open - refund
         } else {
             0.0
         };
         let charges = target_charge * rows as f64 + query_charge * columns as f64 + opens;
-        let [target_letters, query_letters] =
-            [(&scoring.target_ceilings, target), (&scoring.query_ceilings, query)].map(
-                |(ceilings, codes)| {
-                    let ceiling = ceilings.total(codes) + refund * codes.len() as f64;
-                    let rounding = 1e-12 * (rows + columns) as f64;
-                    let tolerance = if scoring.integral { 0.0 } else { rounding };
-                    let size = ceiling.abs() + charges + score.abs();
-                    let slack = ceiling - charges - score + tolerance * size;
-                    let forgone = ceilings.least + refund;
-                    if forgone > tolerance * refund && slack.is_finite() {
-                        slack / forgone
-                    } else {
-                        f64::INFINITY
-                    }
-                },
-            );
+        let unpaired = |ceilings: &Ceilings, codes: &[u8]| {
+            let ceiling = ceilings.total(codes) + refund * codes.len() as f64;
+            let tolerance = if scoring.integral { 0.0 } else { 1e-12 * (rows + columns) as f64 };
+            let size = ceiling.abs() + charges + score.abs();
+            let slack = ceiling - charges - score + tolerance * size;
+            let forgone = ceilings.least + refund;
+            match forgone > tolerance * refund && slack.is_finite() {
+                true => slack / forgone,
+                false => f64::INFINITY,
+            }
+        };
+        let target_letters = unpaired(&scoring.target_ceilings, target);
+        let query_letters = unpaired(&scoring.query_ceilings, query);
         let from_end = Self::within_reach(skew, target_letters, query_letters);
         let from_start =
             Self::within_reach(skew, query_letters - skew as f64, target_letters + skew as f64);

@@ -37,7 +37,7 @@ impl Prover<'_> {
             score += self.scoring.query_ceilings.total(&query[column..piece.span.query.start]);
             runs.iter_mut().for_each(|runs| runs.push(Op::Match, piece.span.query.start - column));
             column = piece.span.query.end;
-            if self.is_settled(path, piece) {
+            if piece.is_settled {
                 score += piece.score;
                 runs.iter_mut()
                     .for_each(|runs| self.copy(&path.edits[piece.edits.clone()], piece, runs));

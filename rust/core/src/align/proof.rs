@@ -29,6 +29,8 @@ pub(super) struct Piece {
     pub score: f64,
     /// Holds every optimal alignment, and the known path.
     pub band: Band,
+    /// Whether the known path is optimal here, so that nothing needs filling.
+    pub is_settled: bool,
 }
 
 /// Matches that every optimal alignment has.

@@ -3,7 +3,7 @@
 
 use super::band::Band;
 use super::job::Mode;
-use super::path::{Path, Span};
+use super::path::{Edit, Path, Span};
 use super::proof::{Certain, Piece, Prover};
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ impl Prover<'_> {
     /// Appends the pieces in order.
     pub fn region(&self, path: &Path, mode: Mode, pieces: &mut Vec<Piece>) {
         let whole = self.piece(path, self.pair.whole(), 0..path.edits.len(), mode);
-        if !self.scoring.sums_are_exact(&whole.span) {
+        if whole.is_settled || !self.scoring.sums_are_exact(&whole.span) {
             return pieces.push(whole);
         }
         let sifted = self.sift(mode, whole.score).filter(|span| *span != whole.span);
@@ -56,13 +56,19 @@ impl Prover<'_> {
         query.len() + deleted.min(self.pair.target.codes.len() as f64) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn piece(&self, path: &Path, mut span: Span, edits: Range<usize>, mode: Mode) -> Piece {
         let own = &path.span.query;
         let aligned = span.query.start.max(own.start)..span.query.end.min(own.end);
-        let score = self.scoring.query_ceilings.total(&self.pair.query.codes[aligned])
-            - path.edits[edits.clone()].iter().map(|edit| edit.shortfall).sum::<f64>();
-        if mode.target_start != mode.target_end && self.scoring.sums_are_exact(&span) {
+        let inside = &path.edits[edits.clone()];
+        let shortfall = inside.iter().map(|edit| edit.shortfall).sum();
+        let score = self.scoring.query_ceilings.total(&self.pair.query.codes[aligned]) - shortfall;
+        let is_exact = self.scoring.sums_are_exact(&span);
+        if is_exact && mode == Mode::GLOBAL && self.are_unbeatable(inside, shortfall) {
+            let band = Band::around(span.target.len(), span.query.len(), 0);
+            return Piece { span, mode, edits, score, band, is_settled: true };
+        }
+        if is_exact && mode.target_start != mode.target_end {
             let (reach, Range { start, end }) = (self.reach(&span.query, score), span.target);
             span.target = match mode.target_start {
                 true => start.max(end.saturating_sub(reach))..end,
@@ -72,13 +78,13 @@ impl Prover<'_> {
         // The kernels have no mode that is local at one end only, so there both ends are.
         let filled = if mode.local { Mode::LOCAL } else { mode };
         let band = Band::proving(self.pair.codes(&span), self.scoring, filled, score);
-        Piece { span, mode, edits, score, band }
+        Piece { span, mode, edits, score, band, is_settled: false }
     }
 
     /// Each level of this leaves at most three quarters of the band, so it does not go deep.
     fn cut(&self, path: &Path, piece: Piece, pieces: &mut Vec<Piece>) {
         let cells = piece.span.query.len() * (piece.band.width() + CELLS_A_ROW);
-        if self.is_settled(path, &piece) || cells <= CELLS_AN_EDIT * piece.edits.len() {
+        if piece.is_settled || cells <= CELLS_AN_EDIT * piece.edits.len() {
             return pieces.push(piece);
         }
         let findings = self.examine(path, &piece);
@@ -112,20 +118,17 @@ impl Prover<'_> {
         }
     }
 
-    /// Whether the known path is optimal on the face of it: there is no room for a gap, or it has
-    /// one gap that any path needs, and nothing else.
+    /// Whether a global path with these edits is optimal on the face of it: they lose less than
+    /// the two gaps of any other, or they are one gap that any path needs.
     #[inline]
-    pub fn is_settled(&self, path: &Path, piece: &Piece) -> bool {
-        let is_lone_gap = match &path.edits[piece.edits.clone()] {
-            [edit] => self
-                .scoring
-                .gaps
-                .of(edit.op)
-                .is_some_and(|costs| edit.length == 1 || costs.open > costs.extend),
-            _ => false,
-        };
-        piece.mode == Mode::GLOBAL
-            && (piece.band.width() == 1 || is_lone_gap)
-            && self.scoring.sums_are_exact(&piece.span)
+    fn are_unbeatable(&self, edits: &[Edit], shortfall: f64) -> bool {
+        let gaps = self.scoring.gaps;
+        if let [edit] = edits
+            && let Some(costs) = gaps.of(edit.op)
+        {
+            return edit.length == 1 || costs.open > costs.extend;
+        }
+        shortfall < gaps.deletion.open + gaps.insertion.open + self.scoring.query_ceilings.least
+            && edits.iter().all(|edit| gaps.of(edit.op).is_none())
     }
 }

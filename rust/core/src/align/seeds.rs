@@ -95,24 +95,28 @@ impl<'a> Seeds<'a> {
         let end = (beside - self.band.low + 1).min(target.end as isize);
         let (mut block, mut length) =
             ((beside - self.band.high).max(target.start as isize), self.shortest);
+        // Always comparing as many letters as are usually needed saves a wrong guess at a branch.
+        let longest = room.min(self.shortest + MOST_EXTRA_LETTERS);
+        let usual = longest.min(self.shortest + 2);
         while block < end {
             let mut copies = u64::MAX >> (64 - (end - block).min(64));
             for offset in shared.into_iter().flatten() {
                 let lane = first + offset as isize - block;
                 copies &= !(u64::from((0..64).contains(&lane)) << (lane & 63));
             }
-            let mut compared = 0;
-            while compared < length || copies != 0 {
-                if compared == room.min(self.shortest + MOST_EXTRA_LETTERS) {
+            let (mut compared, mut needed) = (0, 0);
+            while compared < usual || copies != 0 {
+                if compared == longest {
                     return None;
                 }
                 let ahead = step * compared as isize;
                 let letters: u8x64<S> = self.pair.target.vector(simd, block + ahead);
-                copies &=
-                    letters.simd_eq(self.pair.query.codes[(first + ahead) as usize]).to_bitmask();
+                let letter = self.pair.query.codes[(first + ahead) as usize];
+                needed += usize::from(copies != 0);
+                copies &= letters.simd_eq(letter).to_bitmask();
                 compared += 1;
             }
-            (block, length) = (block + 64, compared);
+            (block, length) = (block + 64, length.max(needed));
         }
         Some(length)
     }

@@ -176,7 +176,7 @@ impl<'a> Batch<'a> {
         prover.region(&self.path, self.aligner.mode, &mut self.pieces);
         let mut is_settled = true;
         for piece in
-            self.pieces[first..].iter().filter(|piece| !prover.is_settled(&self.path, piece))
+            self.pieces[first..].iter().filter(|piece| !piece.is_settled)
         {
             let place = self.queues.iter().position(|queue| queue.mode == piece.mode);
             let place = place.unwrap_or_else(|| {
