@@ -1,34 +1,17 @@
 //! The kernel for one pair of any alphabet and length: a row's cells lie along the lanes.
-//!
-//! A long traceback keeps a checkpoint every few hundred rows, and fills each block of rows a
-//! second time as the walk reaches it. Memory grows as the band's width times √rows.
 
 use super::band::{Band, ROWS_BETWEEN_NARROWINGS};
 use super::cell::{Column, Recurrence};
-use super::job::{End, Hit, Job};
+use super::checkpoints::{Kernel, Pass};
+use super::job::{End, Job};
 use super::lanes::{Frame, Lane, STRIPE, splat};
 use super::stripes::{Group, Profile, groups, place, preceded, profile, scan};
 use super::traceback::{Trace, Walk, slot_bytes};
-use crate::{Error, Monitor, Result};
+use crate::{Monitor, Result};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
-/// A traceback up to this size is kept whole.
-const WHOLE_TRACE_BYTES: usize = if cfg!(test) { 2 << 10 } else { 16 << 20 };
-/// The documented limit on the memory of one traceback.
-const MAX_TRACE_BYTES: usize = 4 << 30;
-
-/// A block of rows to fill.
-struct Pass {
-    rows: Range<usize>,
-    /// The last column needed.
-    last: usize,
-    /// Whether to record the choices for a traceback, and whether to look for the best end.
-    record: bool,
-    seek: bool,
-}
-
-struct Rows<'a, S: Simd, T: Lane> {
+pub(super) struct Rows<'a, S: Simd, T: Lane> {
     simd: S,
     frame: &'a Frame<'a>,
     job: &'a Job<'a>,
@@ -41,8 +24,7 @@ struct Rows<'a, S: Simd, T: Lane> {
     end: End,
 }
 
-struct Checkpoint<C> {
-    row: usize,
+pub(super) struct Checkpoint<C> {
     band: Band,
     target_ahead: f64,
     first: usize,
@@ -55,7 +37,7 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
     const WIDTH: usize = STRIPE * Self::LANES;
 
     #[inline(always)]
-    fn new(simd: S, frame: &'a Frame<'a>, job: &'a Job<'a>) -> Self {
+    pub fn new(simd: S, frame: &'a Frame<'a>, job: &'a Job<'a>) -> Self {
         let count = job.query.len().div_ceil(Self::WIDTH);
         let mut rows = Self {
             simd,
@@ -248,17 +230,24 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
 
     #[inline(always)]
     fn offer_ends(&mut self, row: usize) {
-        let (frame, cells) = (self.frame, &self.cells);
-        if !frame.mode.local {
-            self.end.offer_row(self.job, frame.mode, self.band, row, |column| {
-                let (group, vector, lane) = place(column.max(1), Self::LANES);
-                let cell = match column {
-                    0 => frame.left_edge(row),
-                    _ => cells[group][vector][0][lane].value(),
-                };
-                cell - frame.level(row, column)
+        if !self.frame.mode.local {
+            let mut end = self.end;
+            end.offer_row(self.job, self.frame.mode, self.band, row, |column| {
+                self.score(row, column)
             });
+            self.end = end;
         }
+    }
+
+    /// Of a cell in the row that was last filled.
+    #[inline(always)]
+    fn score(&self, row: usize, column: usize) -> f64 {
+        let (group, vector, lane) = place(column.max(1), Self::LANES);
+        let cell = match column {
+            0 => self.frame.left_edge(row),
+            _ => self.cells[group][vector][0][lane].value(),
+        };
+        cell - self.frame.level(row, column)
     }
 
     #[inline(always)]
@@ -284,18 +273,12 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
             self.band = self.band.intersection(needed);
         }
     }
+}
 
-    /// The state after `row`.
-    fn checkpoint(&self, row: usize) -> Checkpoint<Column<S, T>> {
-        let span = groups(&self.band.columns(row, self.job.query.len()), Self::LANES);
-        let (band, target_ahead, first) = (self.band, self.target_ahead, span.start);
-        Checkpoint { row, band, target_ahead, first, cells: self.cells[span].to_vec() }
-    }
-
-    fn restore(&mut self, checkpoint: &Checkpoint<Column<S, T>>) {
-        (self.band, self.target_ahead) = (checkpoint.band, checkpoint.target_ahead);
-        self.cells[checkpoint.first..][..checkpoint.cells.len()].copy_from_slice(&checkpoint.cells);
-    }
+impl<S: Simd, T: Lane> Kernel for Rows<'_, S, T> {
+    type Checkpoint = Checkpoint<Column<S, T>>;
+    const GROUP_COLUMNS: usize = Self::WIDTH;
+    const CHECKPOINT_BITS: usize = 16 * size_of::<T>();
 
     /// `fill`, compiled once for each combination and not once for each caller.
     #[inline(never)]
@@ -310,73 +293,39 @@ impl<'a, S: Simd, T: Lane> Rows<'a, S, T> {
             },
         )
     }
-}
 
-/// The rows to keep choices for at a time: all, or the number that takes the least memory.
-fn block_rows(job: &Job, lanes: usize, vector_bytes: usize) -> Result<usize> {
-    let (rows, vectors) = (job.target.len(), job.width() / lanes + 2 * STRIPE);
-    let slot = slot_bytes(lanes, true);
-    if rows * vectors * slot <= WHOLE_TRACE_BYTES {
-        return Ok(rows);
+    fn end(&self) -> End {
+        self.end
     }
-    let block = (rows * 2 * vector_bytes / slot).isqrt();
-    match 2 * block.min(rows) * vectors * slot {
-        ..=MAX_TRACE_BYTES => Ok(block),
-        bytes => Err(Error::Input(format!(
-            "the traceback needs {} GiB, and the limit is {}; set a band or ask for the score alone",
-            bytes.div_ceil(1 << 30),
-            MAX_TRACE_BYTES >> 30
-        ))),
-    }
-}
 
-#[inline(always)]
-pub(super) fn align<S: Simd, T: Lane>(
-    simd: S,
-    frame: &Frame,
-    job: &Job,
-    trace: &mut Trace,
-    monitor: &Monitor,
-) -> Result<Hit> {
-    let (length, last, lanes) = (job.target.len(), job.query.len(), T::Vector::<S>::LEN);
-    let block = match job.traceback {
-        true => block_rows(job, lanes, size_of::<T::Vector<S>>())?,
-        false => length,
-    };
-    let mut rows = Rows::<S, T>::new(simd, frame, job);
-    let mut checkpoints = Vec::new();
-    for start in (0..length).step_by(block) {
-        let is_last = start + block >= length;
-        if !is_last {
-            checkpoints.push(rows.checkpoint(start));
-        }
-        let range = start + 1..length.min(start + block) + 1;
-        let pass = Pass { rows: range, last, record: job.traceback && is_last, seek: true };
-        rows.run(pass, trace, monitor)?;
+    fn band(&mut self) -> &mut Band {
+        &mut self.band
     }
-    if !job.traceback {
-        return Ok(Hit { score: rows.end.score, ..Hit::default() });
+
+    fn checkpoint(&self, row: usize) -> Self::Checkpoint {
+        let span = groups(&self.band.columns(row, self.job.query.len()), Self::LANES);
+        let (band, target_ahead, first) = (self.band, self.target_ahead, span.start);
+        Checkpoint { band, target_ahead, first, cells: self.cells[span].to_vec() }
     }
-    let mut walk = Walk::new(rows.end, trace);
-    loop {
-        walk = walk.follow(simd, trace, job, frame.mode, |column| {
-            let (group, vector, lane) = place(column, lanes);
+
+    fn restore(&mut self, checkpoint: &Self::Checkpoint) {
+        (self.band, self.target_ahead) = (checkpoint.band, checkpoint.target_ahead);
+        self.cells[checkpoint.first..][..checkpoint.cells.len()].copy_from_slice(&checkpoint.cells);
+    }
+
+    fn scores(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
+        let columns = self.band.columns(row, self.job.query.len());
+        columns.map(move |column| (column, self.score(row, column)))
+    }
+
+    fn walk(&self, walk: Walk, trace: &mut Trace) -> Walk {
+        let locate = |column| {
+            let (group, vector, lane) = place(column, Self::LANES);
             (group * STRIPE + vector, lane)
-        });
-        if walk.is_done() {
-            return Ok(walk.finish(trace, frame.mode));
-        }
-        let checkpoint = &checkpoints[(walk.row - 1) / block];
-        rows.restore(checkpoint);
-        rows.run(
-            Pass {
-                rows: checkpoint.row + 1..walk.row + 1,
-                last: walk.column,
-                record: true,
-                seek: false,
-            },
-            trace,
-            monitor,
-        )?;
+        };
+        self.simd.vectorize(
+            #[inline(always)]
+            || walk.follow(self.simd, trace, self.job, self.frame.mode, locate),
+        )
     }
 }

@@ -8,8 +8,8 @@ use std::ops::Range;
 /// How often the kernels apply the bound again. It is rare enough to cost little beside the rows.
 pub(super) const ROWS_BETWEEN_NARROWINGS: usize = 32;
 
-/// The cells whose diagonal, column minus row, is in `low..=high`. A band always holds the
-/// first cell and the last.
+/// The cells whose diagonal, column minus row, is in `low..=high`. A pass starts with a band
+/// that holds the first cell and the last.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Band {
     pub low: isize,
@@ -46,7 +46,7 @@ impl Band {
     /// The band's part of a row whose columns are `0..=last`.
     #[inline(always)]
     pub fn columns(self, row: usize, last: usize) -> Range<usize> {
-        let end = (row + self.high as usize).min(last) + 1;
+        let end = ((row as isize + self.high) as usize).min(last) + 1;
         ((row as isize + self.low).max(0) as usize).min(end)..end
     }
 
@@ -72,15 +72,14 @@ impl Band {
         let skew = columns as isize - rows as isize;
         let Gaps { deletion, insertion } = scoring.gaps;
         let per_letter = |own: GapCosts| own.open.min(own.extend);
-        let target_charge = if mode.target_start || mode.target_end { 0.0 } else { per_letter(deletion) };
-        let query_charge = if mode.query_start || mode.query_end { 0.0 } else { per_letter(insertion) };
+        let target_charge =
+            if mode.target_start || mode.target_end { 0.0 } else { per_letter(deletion) };
+        let query_charge =
+            if mode.query_start || mode.query_end { 0.0 } else { per_letter(insertion) };
         let refund = target_charge + query_charge;
         // A global path beyond both ends opens a gap to get there and another to return.
-        let opens = if mode == Mode::GLOBAL {
-            deletion.open + insertion.open - refund
-        } else {
-            0.0
-        };
+        let opens =
+            if mode == Mode::GLOBAL { deletion.open + insertion.open - refund } else { 0.0 };
         let charges = target_charge * rows as f64 + query_charge * columns as f64 + opens;
         let unpaired = |ceilings: &Ceilings, codes: &[u8]| {
             let ceiling = ceilings.total(codes) + refund * codes.len() as f64;

@@ -18,13 +18,7 @@ pub(super) struct Sketch {
 
 impl Sketch {
     /// Whether the pair's sequences could be followed. `patience` is as in `locate::follow`.
-    pub fn draw(
-        &mut self,
-        pair: &Pair,
-        mode: Mode,
-        level: Level,
-        patience: impl Fn(usize) -> usize,
-    ) -> bool {
+    pub fn draw(&mut self, pair: &Pair, mode: Mode, level: Level, patience: usize) -> bool {
         let (sides, corner, anchors) =
             ([pair.target, pair.query], pair.whole().end(), &mut self.anchors);
         let start = match mode.target_start {
@@ -34,7 +28,7 @@ impl Sketch {
         let Some(start) = start else { return false };
         anchors.clear();
         anchors.push(Anchor { start: [0, 0], length: 0 });
-        if !dispatch!(level, simd => locate::follow(simd, sides, start, &patience, anchors)) {
+        if !dispatch!(level, simd => locate::follow(simd, sides, start, patience, anchors)) {
             return false;
         }
         // A free end goes straight on from its anchor, as far as the query does.

@@ -5,12 +5,13 @@
 
 use super::aligner::Aligner;
 use super::band::Band;
+use super::checkpoints::Driver;
 use super::job::{End, Hit, Job, Mode, Pair};
 use super::lanes::{Frame, Lane, Width};
 use super::path::Span;
-use super::scoring::Gaps;
+use super::scoring::{Gaps, UnitCosts};
 use super::traceback::{Trace, Walk};
-use super::{across, along};
+use super::{across, along, bits};
 use crate::{Error, Monitor, Result};
 use fearless_simd::{dispatch, prelude::*};
 use std::cell::RefCell;
@@ -241,7 +242,7 @@ impl Aligner<'_> {
     ) -> Result<()> {
         for group in tasks.chunks_mut(T::Vector::<S>::LEN) {
             monitor.check()?;
-            if share_lanes && let Some(band) = shared_band(group, T::Vector::<S>::LEN) {
+            if share_lanes && let Some(band) = self.shared_band(group, T::Vector::<S>::LEN) {
                 self.run_across::<S, T>(simd, group, band, hits, trace);
                 if self.band.is_none() {
                     group.iter_mut().for_each(|task| task.job.band = band);
@@ -249,14 +250,47 @@ impl Aligner<'_> {
                 continue;
             }
             for Task { job, index, .. } in group {
-                let frame = Frame::new::<T>(self.scoring, self.mode, job.length());
-                hits[*index] = simd.vectorize(
-                    #[inline(always)]
-                    || along::align::<S, T>(simd, &frame, job, trace, monitor),
-                )?;
+                let (scoring, mode) = (self.scoring, self.mode);
+                hits[*index] = match self.unit_costs() {
+                    Some(costs) => {
+                        let kernel = simd.vectorize(
+                            #[inline(always)]
+                            || bits::Rows::new(simd, job, costs),
+                        );
+                        Driver { kernel, job, scoring, mode, trace, monitor }.align()?
+                    }
+                    None => {
+                        let frame = Frame::new::<T>(scoring, mode, job.length());
+                        let kernel = simd.vectorize(
+                            #[inline(always)]
+                            || along::Rows::<S, T>::new(simd, &frame, job),
+                        );
+                        Driver { kernel, job, scoring, mode, trace, monitor }.align()?
+                    }
+                };
             }
         }
         Ok(())
+    }
+
+    /// The `bits` kernel keeps to no band exactly, so it cannot take a fixed one.
+    fn unit_costs(&self) -> Option<UnitCosts> {
+        self.scoring.unit_costs.filter(|_| self.mode == Mode::GLOBAL && self.band.is_none())
+    }
+
+    /// The band that covers a group, if filling it in every lane beats taking the pairs one by
+    /// one. The costs are in vectors of cells: one along a row takes twice as long.
+    fn shared_band(&self, group: &[Task], lanes: usize) -> Option<Band> {
+        let jobs = || group.iter().map(|task| &task.job);
+        let band = jobs().map(|job| job.band).reduce(Band::union)?;
+        let rows = jobs().map(|job| job.target.len()).max()?;
+        let columns = jobs().map(|job| job.query.len()).max()?;
+        let row_cost = |job: &Job| match self.unit_costs() {
+            Some(_) => job.width() / 256 + 8,
+            None => (job.width() / lanes + 6) * 2,
+        };
+        let apart: usize = jobs().map(|job| job.target.len() * row_cost(job)).sum();
+        (rows * (band.width().min(columns) + 6) < apart).then_some(band)
     }
 
     fn run_across<S: Simd, T: Lane>(
@@ -292,15 +326,4 @@ impl Aligner<'_> {
             }
         }
     }
-}
-
-/// The band that covers a group, if filling it in every lane beats taking the pairs one by one.
-/// The costs are in vectors of cells: one along a row takes twice as long.
-fn shared_band(group: &[Task], lanes: usize) -> Option<Band> {
-    let jobs = || group.iter().map(|task| &task.job);
-    let band = jobs().map(|job| job.band).reduce(Band::union)?;
-    let rows = jobs().map(|job| job.target.len()).max()?;
-    let columns = jobs().map(|job| job.query.len()).max()?;
-    let apart: usize = jobs().map(|job| job.target.len() * (job.width() / lanes + 6) * 2).sum();
-    (rows * (band.width().min(columns) + 6) < apart).then_some(band)
 }

@@ -40,12 +40,54 @@ impl Gaps {
         }
     }
 
+    /// Whether a gap's first letter costs at least as much as any other, and none gains.
+    pub(super) fn are_affine(self) -> bool {
+        self.both().iter().all(|own| own.open >= own.extend && own.extend >= 0.0)
+    }
+
     pub(super) fn both(self) -> [GapCosts; 2] {
         [self.deletion, self.insertion]
     }
 
     pub(super) fn map(self, change: impl Fn(GapCosts) -> GapCosts) -> Self {
         Self { deletion: change(self.deletion), insertion: change(self.insertion) }
+    }
+}
+
+/// Scores that rank global alignments as edit distance does.
+#[derive(Clone, Copy)]
+pub(super) struct UnitCosts {
+    /// What a mismatch or a gap letter loses.
+    pub edit: f64,
+    /// The codes below this match themselves, and no other pair matches.
+    pub matching_codes: u8,
+    per_row: f64,
+    per_column: f64,
+}
+
+impl UnitCosts {
+    fn of(table: &[f64], size: usize, Gaps { deletion, insertion }: Gaps) -> Option<Self> {
+        let (best, other) = (table[0], *table.get(1)?);
+        let matching = (0..size).take_while(|code| table[code * (size + 1)] == best).count();
+        let is_match = |cell: usize| cell / size == cell % size && cell / size < matching;
+        let edit = best - other;
+        let applies = edit > 0.0
+            && (deletion.open, insertion.open) == (deletion.extend, insertion.extend)
+            && best + deletion.extend + insertion.extend == 2.0 * edit
+            && (0..table.len()).all(|cell| is_match(cell) || table[cell] == other);
+        applies.then_some(Self {
+            edit,
+            matching_codes: matching as u8,
+            per_row: edit - deletion.extend,
+            per_column: edit - insertion.extend,
+        })
+    }
+
+    /// Of a cell at this edit distance from the first.
+    #[inline]
+    pub fn score(self, row: usize, column: usize, distance: isize) -> f64 {
+        self.per_row * row as isize as f64 + self.per_column * column as isize as f64
+            - self.edit * distance as f64
     }
 }
 
@@ -59,6 +101,7 @@ pub struct Scoring {
     /// The codes below this are ordinary letters, and the rest stand for ambiguity.
     pub(super) common: u8,
     pub(super) integral: bool,
+    pub(super) unit_costs: Option<UnitCosts>,
     pub(super) lowest: f64,
     pub(super) highest: f64,
     pub(super) target_ceilings: Ceilings,
@@ -91,7 +134,12 @@ impl Ceilings {
 
     #[inline]
     pub fn total(&self, codes: &[u8]) -> f64 {
-        if self.uniform { self.least * codes.len() as isize as f64 } else { self.sum(codes) }
+        match codes {
+            [] => 0.0,
+            _ if self.uniform => self.least * codes.len() as isize as f64,
+            &[code] => self.by_letter[usize::from(code)],
+            _ => self.sum(codes),
+        }
     }
 
     fn sum(&self, codes: &[u8]) -> f64 {
@@ -128,6 +176,8 @@ impl Scoring {
             let best = |a| (0..size).map(|b| table[a * own + b * other]).fold(f64::MIN, f64::max);
             Ceilings::new((0..size).map(best).collect(), common as u8)
         };
+        let gaps = gaps
+            .map(|own| GapCosts { open: own.open / multiplier, extend: own.extend / multiplier });
         let wins = |a: usize, b: usize| {
             a == b || table[a * size + a] > table[a * size + b].max(table[b * size + a])
         };
@@ -140,10 +190,8 @@ impl Scoring {
             query_ceilings: ceilings(1, size),
             lowest: table.iter().copied().fold(f64::MAX, f64::min),
             highest: table.iter().copied().fold(f64::MIN, f64::max),
-            gaps: gaps.map(|own| GapCosts {
-                open: own.open / multiplier,
-                extend: own.extend / multiplier,
-            }),
+            unit_costs: UnitCosts::of(&table, size, gaps).filter(|_| integral),
+            gaps,
             alphabet,
             size,
             table,
@@ -166,9 +214,7 @@ impl Scoring {
             Mode::LOCAL => 0.0,
             _ => insertion.extend,
         };
-        self.diagonal_wins
-            && self.gaps.both().iter().all(|own| own.open >= own.extend && own.extend >= 0.0)
-            && least + unpaired > 0.0
+        self.diagonal_wins && self.gaps.are_affine() && least + unpaired > 0.0
     }
 
     /// Whether no sum of scores over a span, even in sixteenths, is rounded. Otherwise ties depend

@@ -4,11 +4,12 @@
 //! no guide is filled whole.
 
 use super::aligner::Aligner;
+use super::costs::differences_worth_following;
 use super::guide::Sketch;
 use super::job::{Hit, Mode, Pair};
 use super::join::Runs;
 use super::passes::{Goal, MAX_CELLS, Request, too_much_work};
-use super::path::{Path, Span};
+use super::path::Path;
 use super::proof::{Piece, Prover};
 use crate::{Monitor, Result};
 use std::mem::take;
@@ -132,9 +133,10 @@ impl<'a> Batch<'a> {
     /// Starts a pair on its way, if it has a guide that costs less than it would save.
     fn locate(&mut self, at: usize) -> bool {
         let (aligner, pair) = (self.aligner, &self.pairs[at]);
-        let per_letter = anchors_worth_following(aligner, pair, self.pairs.len());
-        let patience = |letters: usize| 3 + (per_letter * letters as f32) as usize;
-        if per_letter == 0.0 || !self.sketch.draw(pair, aligner.mode, aligner.level, patience) {
+        let Some(patience) = differences_worth_following(aligner, pair, self.pairs.len()) else {
+            return false;
+        };
+        if !self.sketch.draw(pair, aligner.mode, aligner.level, patience) {
             return false;
         }
         let (before, mut cells) = (self.bridges.len(), 0);
@@ -175,9 +177,7 @@ impl<'a> Batch<'a> {
         }
         prover.region(&self.path, self.aligner.mode, &mut self.pieces);
         let mut is_settled = true;
-        for piece in
-            self.pieces[first..].iter().filter(|piece| !piece.is_settled)
-        {
+        for piece in self.pieces[first..].iter().filter(|piece| !piece.is_settled) {
             let place = self.queues.iter().position(|queue| queue.mode == piece.mode);
             let place = place.unwrap_or_else(|| {
                 self.queues.push(Queue { mode: piece.mode, requests: Vec::new() });
@@ -241,22 +241,4 @@ impl<'a> Batch<'a> {
         }
         Ok(())
     }
-}
-
-/// The anchors a letter beyond which filling the pair whole is faster. Tuned on the workloads of
-/// benchmarks/similar.py.
-fn anchors_worth_following(aligner: &Aligner, pair: &Pair, batch_size: usize) -> f32 {
-    let Span { target, query } = pair.whole();
-    if target.is_empty() || query.is_empty() {
-        return 0.0;
-    }
-    if cfg!(test) {
-        return 1.0;
-    }
-    if aligner.mode != Mode::GLOBAL {
-        return if pair.cells() > 100_000 { 1.0 } else { 0.0 };
-    }
-    let alone = if batch_size > 2 { 1.0 } else { 8.0 };
-    let tracing = if aligner.traceback { 3.0 } else { 1.0 };
-    alone * tracing * (0.005 + query.len() as f32 / 100_000.0)
 }

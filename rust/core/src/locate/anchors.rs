@@ -2,13 +2,15 @@
 
 use super::shared::{WORD, shared_words};
 use crate::padded::Padded;
-use fearless_simd::{prelude::*, u8x32, u8x64};
+use fearless_simd::{prelude::*, u8x64};
 
 /// After a difference, a match this long on a nearby diagonal is seldom chance.
 const NEAR_MATCH: usize = 10;
 /// The diagonals on each side, and the letters of the query, in which such a match is sought.
-const NEAR_DIAGONALS: isize = 16;
+const NEAR_DIAGONALS: isize = 32;
 const NEAR_LETTERS: usize = 160;
+/// Between anchors, about one letter in this many is a difference.
+const LETTERS_A_DIFFERENCE: usize = 5;
 /// The letters of each sequence in which a match is sought next. It then grows fourfold.
 const FIRST_FAR_WINDOW: usize = 256;
 
@@ -29,13 +31,13 @@ impl Anchor {
 }
 
 /// Appends anchors in order, from `start` until a sequence ends or they share no more. Gives up,
-/// with `false`, once there are more than `patience` allows for that many letters of the query.
+/// with `false`, once they seem to have more than `patience` differences.
 #[inline(always)]
 pub fn follow<S: Simd>(
     simd: S,
     pair: [Padded; 2],
     start: Cell,
-    patience: impl Fn(usize) -> usize,
+    mut patience: usize,
     anchors: &mut Vec<Anchor>,
 ) -> bool {
     let corner = pair.map(|side| side.codes.len());
@@ -48,9 +50,8 @@ pub fn follow<S: Simd>(
         if end[0] == corner[0] || end[1] == corner[1] {
             return true;
         }
-        if anchors.len() > patience(end[1]) {
-            return false;
-        }
+        let Some(left) = patience.checked_sub(1) else { return false };
+        patience = left;
         let start = end.map(|at| at + 1);
         anchor = Anchor { start, length: matches_after(simd, pair, start) };
         if anchor.length < NEAR_MATCH {
@@ -58,6 +59,8 @@ pub fn follow<S: Simd>(
             let Some(found) = near.or_else(|| resume_far(pair, end)) else { return true };
             anchor = ending_at(pair, found, end);
             anchor.length += matches_after(simd, pair, found);
+            let paired = (anchor.start[0] - end[0]).min(anchor.start[1] - end[1]);
+            patience = patience.saturating_sub(paired / LETTERS_A_DIFFERENCE);
         }
     }
 }
@@ -65,9 +68,9 @@ pub fn follow<S: Simd>(
 /// The longest anchor that ends at `end`, and starts no earlier than `limit`.
 #[inline(always)]
 pub fn ending_at(pair: [Padded; 2], end: Cell, limit: Cell) -> Anchor {
-    let [target, query] = [0, 1].map(|side| pair[side].codes[limit[side]..end[side]].iter().rev());
-    let length = target.zip(query).take_while(|(a, b)| a == b).count();
-    Anchor { start: end.map(|at| at - length), length }
+    let backwards = |side: usize| pair[side].codes[limit[side]..end[side]].iter().rev();
+    let length = backwards(0).zip(backwards(1)).take_while(|(a, b)| a == b).count();
+    Anchor { start: [end[0] - length, end[1] - length], length }
 }
 
 #[inline(always)]
@@ -90,9 +93,9 @@ fn matches_after<S: Simd>(simd: S, [target, query]: [Padded; 2], start: Cell) ->
 fn resume_near<S: Simd>(simd: S, [target, query]: [Padded; 2], from: Cell) -> Option<Cell> {
     let room = (target.codes.len() - from[0]) as isize;
     let letters = query.codes[from[1]..].iter().take(NEAR_LETTERS);
-    let (nothing, mut runs) = (u8x32::splat(simd, 0), u8x32::splat(simd, 0));
+    let (nothing, mut runs) = (u8x64::splat(simd, 0), u8x64::splat(simd, 0));
     for (&letter, step) in letters.zip(0..room + NEAR_DIAGONALS) {
-        let beside: u8x32<S> = target.vector(simd, from[0] as isize + step - NEAR_DIAGONALS);
+        let beside: u8x64<S> = target.vector(simd, from[0] as isize + step - NEAR_DIAGONALS);
         runs = beside.simd_eq(letter).select(runs + 1, nothing);
         let mut long_enough = runs.simd_ge(NEAR_MATCH as u8).to_bitmask();
         let (skipped, mut nearest) = (step + 1 - NEAR_MATCH as isize, isize::MAX);
@@ -150,6 +153,6 @@ pub fn likely_start([target, query]: [&[u8]; 2]) -> Option<Cell> {
     });
     let most = agreeing.max_by_key(|words| words.len())?;
     let first = most.iter().min_by_key(|[_, column]| column)?;
-    let before = first[0].min(first[1]) + NEAR_DIAGONALS as usize / 2;
+    let before = first[0].min(first[1]) + NEAR_DIAGONALS as usize / 4;
     Some(first.map(|at| at.saturating_sub(before)))
 }

@@ -176,6 +176,32 @@ fn long_pairs_get_the_alignment_of_the_whole_table() {
     }
 }
 
+/// Pairs as wide as several groups of bits, under scores that amount to edit distance.
+#[test]
+fn unit_costs_give_the_alignment_of_the_whole_table() {
+    for case in cases(300).step_by(3) {
+        let random = &mut Stream::new(7, case);
+        let (best, edit, deleted) =
+            pick(random, &[(0.0, 1.0, 1.0), (2.0, 3.0, 2.0), (1.0, 2.0, 0.0)]);
+        let matching = pick(random, &[4, 6]);
+        let score = |cell| if cell % 7 == 0 && cell / 7 < matching { best } else { best - edit };
+        let [deletion, insertion] = [deleted, 2.0 * edit - best - deleted]
+            .map(|cost| GapCosts { open: cost, extend: cost });
+        let (table, gaps) = (Vec::from_iter((0..36).map(score)), Gaps { deletion, insertion });
+        let scoring = Scoring::new(Alphabet::new(LETTERS), 4, &table, gaps, 1.0);
+        assert!(scoring.unit_costs.is_some());
+        let length = pick(random, &[60, 600, 3000]);
+        let mut texts = hostile_pair(random, length, Mode::GLOBAL);
+        for _ in 0..pick(random, &[0, 4, 12]) {
+            texts[1] = changed(random, &texts[1]);
+        }
+        let aligner = Aligner::new(&scoring, Mode::GLOBAL);
+        let whole = Aligner { band: Some(usize::MAX), ..aligner };
+        let expected = whole.align(&texts[0], &texts[1], &Monitor::default()).unwrap();
+        check(&[texts], aligner, Strands::Forward, &[expected], case);
+    }
+}
+
 /// The best path under other scores, in a narrow band, and with a few detours added.
 fn wrong_path(random: &mut Stream, texts: &[Vec<u8>; 2], pair: &Pair, scoring: &Scoring) -> Path {
     let (other, band) = (random_scoring(random, Mode::GLOBAL), pick(random, &[None, Some(2)]));

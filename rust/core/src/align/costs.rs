@@ -1,0 +1,60 @@
+//! Whether a guide is worth finding. Only speed depends on it.
+//!
+//! The times are in nanoseconds, and were measured on the workloads of benchmarks/similar.py.
+
+use super::across;
+use super::aligner::Aligner;
+use super::job::{Mode, Pair};
+use super::lanes::Width;
+use fearless_simd::{dispatch, prelude::*};
+
+/// To follow, prove and fill one difference of a guided pair.
+const GUIDED_DIFFERENCE: f32 = 350.0;
+/// To fill a pair whole: for each row, for each vector of cells, and more a row if it is alone.
+const ROW: f32 = 70.0;
+const VECTOR: f32 = 1.1;
+const ROW_ALONE: f32 = 20.0;
+/// The diagonals that each difference adds to the band.
+const DIAGONALS_A_DIFFERENCE: f32 = 3.0;
+/// A traceback takes this many times as long as a score.
+const TRACING: f32 = 2.3;
+/// To find where a query lies, for each letter of the target.
+const SEARCHED_LETTER: f32 = 4.0;
+
+/// The differences beyond which filling the pair whole is faster, or `None` if it always is.
+#[inline]
+pub(super) fn differences_worth_following(
+    aligner: &Aligner,
+    pair: &Pair,
+    batch_size: usize,
+) -> Option<usize> {
+    let [rows, columns] = pair.whole().end();
+    if rows == 0 || columns == 0 {
+        return None;
+    }
+    if cfg!(test) {
+        return Some(usize::MAX);
+    }
+    let lane_bytes = match Width::exact_for(aligner.scoring, aligner.mode, rows.max(columns)) {
+        Width::I16 => 2,
+        Width::I32 => 4,
+        Width::F64 => 8,
+    };
+    let lanes = dispatch!(aligner.level, simd => vector_bytes(simd)) / lane_bytes;
+    let tracing = if aligner.traceback { TRACING } else { 1.0 };
+    let (per_lane, shares_lanes) =
+        (tracing / lanes as f32, batch_size > 2 && pair.highest < across::LETTERS);
+    let per_row = if shares_lanes { ROW * per_lane } else { ROW_ALONE * tracing };
+    let (diagonals, search) = match aligner.mode {
+        Mode::GLOBAL => (rows.abs_diff(columns), 0.0),
+        _ => (columns, SEARCHED_LETTER),
+    };
+    let saved = rows as f32 * (per_row + diagonals as f32 * VECTOR * per_lane - search);
+    let lost = GUIDED_DIFFERENCE - rows as f32 * DIAGONALS_A_DIFFERENCE * VECTOR * per_lane;
+    (saved > 0.0).then(|| if lost > 0.0 { (saved / lost) as usize } else { usize::MAX })
+}
+
+#[inline(always)]
+fn vector_bytes<S: Simd>(_: S) -> usize {
+    <S::u8s as SimdBase<S>>::LEN
+}
