@@ -20,9 +20,14 @@ impl<'a> Padded<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn slice(self, start: isize, length: usize) -> &'a [u8] {
+        &self.with_margins[(start + MARGIN as isize) as usize..][..length]
+    }
+
     /// The codes from `start` on.
     #[inline(always)]
     pub fn vector<S: Simd, V: SimdBase<S, Element = u8>>(self, simd: S, start: isize) -> V {
-        V::from_slice(simd, &self.with_margins[(start + MARGIN as isize) as usize..][..V::LEN])
+        V::from_slice(simd, self.slice(start, V::LEN))
     }
 }

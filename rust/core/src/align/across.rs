@@ -125,7 +125,7 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
         let edge = splat::<S, T>(simd, frame.top_edge(column));
         cells.push([edge, edge - recurrence.deletion_open]);
     }
-    let mut ends = [End::new(mode); MAX_LANES];
+    let (mut ends, mut next_end) = ([End::new(mode); MAX_LANES], shortest);
     let mut peak = Peak::<S, T>::new(simd, frame);
     trace.restart(1, T::Vector::<S>::LEN, LOCAL);
 
@@ -164,7 +164,11 @@ pub(super) fn fill<S: Simd, T: Lane, const TRACE: bool, const LOCAL: bool>(
                 peak.offer_row::<TRACE>(simd, frame, row, first, letters, cells);
             }
         }
-        if !LOCAL && (row >= shortest || mode.target_end) {
+        if !LOCAL && (row == next_end || mode.target_end) {
+            if row == next_end {
+                let lengths = jobs.iter().map(|job| job.target.len());
+                next_end = lengths.filter(|&length| length > row).min().unwrap_or(0);
+            }
             for (lane, (job, end)) in jobs.iter().zip(&mut ends).enumerate() {
                 end.offer_row(job, mode, band, row, |column| {
                     cells[column][0][lane].value() - frame.level(row, column)

@@ -6,18 +6,19 @@ use super::across;
 use super::aligner::Aligner;
 use super::job::{Mode, Pair};
 use super::lanes::Width;
+use super::passes::probe_half_width;
 use fearless_simd::{dispatch, prelude::*};
 
 /// To follow, prove and fill one difference of a guided pair.
-const GUIDED_DIFFERENCE: f32 = 350.0;
+const GUIDED_DIFFERENCE: f32 = 320.0;
 /// To fill a pair whole: for each row, for each vector of cells, and more a row if it is alone.
 const ROW: f32 = 70.0;
 const VECTOR: f32 = 1.1;
 const ROW_ALONE: f32 = 20.0;
-/// The diagonals that each difference adds to the band.
-const DIAGONALS_A_DIFFERENCE: f32 = 3.0;
+/// The diagonals that each difference adds to the band, on average over its rows.
+const DIAGONALS_A_DIFFERENCE: f32 = 1.0;
 /// A traceback takes this many times as long as a score.
-const TRACING: f32 = 2.3;
+const TRACING: f32 = 2.2;
 /// To find where a query lies, for each letter of the target.
 const SEARCHED_LETTER: f32 = 4.0;
 
@@ -46,12 +47,20 @@ pub(super) fn differences_worth_following(
         (tracing / lanes as f32, batch_size > 2 && pair.highest < across::LETTERS);
     let per_row = if shares_lanes { ROW * per_lane } else { ROW_ALONE * tracing };
     let (diagonals, search) = match aligner.mode {
-        Mode::GLOBAL => (rows.abs_diff(columns), 0.0),
+        Mode::GLOBAL => (rows.abs_diff(columns) + 2 * probe_half_width(rows, columns), 0.0),
         _ => (columns, SEARCHED_LETTER),
     };
     let saved = rows as f32 * (per_row + diagonals as f32 * VECTOR * per_lane - search);
-    let lost = GUIDED_DIFFERENCE - rows as f32 * DIAGONALS_A_DIFFERENCE * VECTOR * per_lane;
+    let widening = if aligner.mode == Mode::GLOBAL { DIAGONALS_A_DIFFERENCE } else { 0.0 };
+    let lost = GUIDED_DIFFERENCE - rows as f32 * widening * VECTOR * per_lane;
     (saved > 0.0).then(|| if lost > 0.0 { (saved / lost) as usize } else { usize::MAX })
+}
+
+/// The fixed cost of filling a row of a piece, in cells. A long pair has pieces enough to share
+/// vectors among themselves.
+#[inline]
+pub(super) fn row_cost(pair: &Pair, batch_size: usize) -> usize {
+    if batch_size > 2 || pair.query.codes.len() > 2000 || cfg!(test) { 20 } else { 200 }
 }
 
 #[inline(always)]

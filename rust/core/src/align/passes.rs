@@ -57,6 +57,11 @@ impl<'a> Request<'a> {
     }
 }
 
+/// Small gaps take a path about this far from its corners' diagonals.
+pub(super) fn probe_half_width(rows: usize, columns: usize) -> usize {
+    4 + (0.4 * (rows.min(columns) as f32).sqrt()) as usize
+}
+
 pub(super) fn too_much_work(pair: &Pair, cells: u64) -> Error {
     let [rows, columns] = pair.whole().end();
     let message = format!(
@@ -131,7 +136,7 @@ impl Aligner<'_> {
     ) -> Task<'t> {
         let (rows, columns) = (target.len(), query.len());
         let width = Width::exact_for(self.scoring, self.mode, rows.max(columns));
-        let half_width = 4 + (0.4 * (rows.min(columns) as f32).sqrt()) as usize;
+        let half_width = probe_half_width(rows, columns);
         // A probe pays if it is much cheaper than the whole matrix. Alone, a row has a high
         // fixed cost; with free ends the bound is weak.
         let fixed = if plain { 4 } else { 160 };

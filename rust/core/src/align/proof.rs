@@ -57,6 +57,10 @@ pub(super) struct Prover<'a> {
     pub pair: &'a Pair<'a>,
     pub scoring: &'a Scoring,
     pub level: Level,
+    /// Whether the alignment is wanted, so that ties matter, or only its score.
+    pub traceback: bool,
+    /// The fixed cost of filling a row, in cells.
+    pub row_cost: usize,
 }
 
 impl Prover<'_> {

@@ -10,8 +10,6 @@ use std::ops::Range;
 /// A piece is cut further if filling it would take more cells than this for each of its edits.
 /// Tests set it low, so that short pairs reach every branch.
 const CELLS_AN_EDIT: usize = if cfg!(test) { 100 } else { 1500 };
-/// The fixed cost of filling a row, in cells.
-const CELLS_A_ROW: usize = 20;
 /// A long target is sifted in tiles of about this many letters, whose words stay in the cache.
 const TILE_LETTERS: usize = if cfg!(test) { 50 } else { 24_000 };
 
@@ -58,15 +56,23 @@ impl Prover<'_> {
 
     #[inline(always)]
     fn piece(&self, path: &Path, mut span: Span, edits: Range<usize>, mode: Mode) -> Piece {
-        let own = &path.span.query;
-        let aligned = span.query.start.max(own.start)..span.query.end.min(own.end);
-        let inside = &path.edits[edits.clone()];
-        let shortfall = inside.iter().map(|edit| edit.shortfall).sum();
-        let score = self.scoring.query_ceilings.total(&self.pair.query.codes[aligned]) - shortfall;
+        let (own, inside) = (&path.span.query, &path.edits[edits.clone()]);
         let is_exact = self.scoring.sums_are_exact(&span);
-        if is_exact && mode == Mode::GLOBAL && self.are_unbeatable(inside, shortfall) {
+        let shortfall = inside.iter().map(|edit| edit.shortfall).sum();
+        let is_plain = is_exact && mode == Mode::GLOBAL;
+        let is_settled = is_plain && self.are_unbeatable(inside, shortfall);
+        // Pairing the equal letters at a fixed end is never worse. Ties prefer it only at the last.
+        if let (true, Some(first), Some(last)) = (is_plain, inside.first(), inside.last()) {
+            span = Span::between(
+                if self.traceback { span.start() } else { first.start() },
+                last.end(),
+            );
+        }
+        let aligned = span.query.start.max(own.start)..span.query.end.min(own.end);
+        let score = self.scoring.query_ceilings.total(&self.pair.query.codes[aligned]) - shortfall;
+        if is_settled {
             let band = Band::around(span.target.len(), span.query.len(), 0);
-            return Piece { span, mode, edits, score, band, is_settled: true };
+            return Piece { span, mode, edits, score, band, is_settled };
         }
         if is_exact && mode.target_start != mode.target_end {
             let (reach, Range { start, end }) = (self.reach(&span.query, score), span.target);
@@ -78,12 +84,12 @@ impl Prover<'_> {
         // The kernels have no mode that is local at one end only, so there both ends are.
         let filled = if mode.local { Mode::LOCAL } else { mode };
         let band = Band::proving(self.pair.codes(&span), self.scoring, filled, score);
-        Piece { span, mode, edits, score, band, is_settled: false }
+        Piece { span, mode, edits, score, band, is_settled }
     }
 
     /// Each level of this leaves at most three quarters of the band, so it does not go deep.
     fn cut(&self, path: &Path, piece: Piece, pieces: &mut Vec<Piece>) {
-        let cells = piece.span.query.len() * (piece.band.width() + CELLS_A_ROW);
+        let cells = piece.span.query.len() * (piece.band.width() + self.row_cost);
         if piece.is_settled || cells <= CELLS_AN_EDIT * piece.edits.len() {
             return pieces.push(piece);
         }
@@ -105,7 +111,8 @@ impl Prover<'_> {
                 let mut part =
                     self.piece(path, Span::between(start, end), first_edit..last_edit, mode);
                 if mode == Mode::GLOBAL {
-                    let moved = |side: usize| (start[side] - piece.span.start()[side]) as isize;
+                    let moved =
+                        |side: usize| (part.span.start()[side] - piece.span.start()[side]) as isize;
                     part.band = part.band.intersection(findings.band.shifted(moved(0) - moved(1)));
                 }
                 match mode == Mode::GLOBAL && 4 * part.band.width() <= 3 * piece.band.width() {

@@ -14,7 +14,7 @@ const LONGEST_WORD: usize = 12;
 /// A stretch that still has a copy after this many more letters than chance needs is a repeat.
 const MOST_EXTRA_LETTERS: usize = 6;
 /// The time to count the words of one letter, in comparisons of 64 letters.
-const COUNTING_COST: usize = 3;
+const COUNTING_COST: usize = 2;
 
 /// Matches of the known path. In a backward search, places in the query are negated.
 #[derive(Clone, Copy)]
@@ -44,11 +44,13 @@ impl<'a> Seeds<'a> {
     pub fn new(pair: &'a Pair, span: &'a Span, band: Band, least: usize, wanted: usize) -> Self {
         let width = band.width().min(span.target.len()).max(1);
         let fitted = |length: u32| (length as usize).max(least).clamp(2, LONGEST_WORD);
-        let mut seeds =
-            Self { pair, span, band, shortest: fitted(width.ilog2() / 2), copies: Vec::new() };
+        // Where few are needed they can be longer, and then seldom need lengthening.
+        let usual = width.ilog2() / 2 + 1;
+        let shortest = fitted(usual + u32::from(wanted * (usual as usize) < span.query.len()));
+        let mut seeds = Self { pair, span, band, shortest, copies: Vec::new() };
         // Long enough that about half of all words, or more, have no copy by chance.
         let word = fitted((3 * width / 2).ilog2() / 2 + 1);
-        let comparing = (wanted * seeds.shortest).min(2 * span.query.len()) * width.div_ceil(64);
+        let comparing = (wanted * shortest).min(2 * span.query.len()) * width.div_ceil(64);
         let counting = COUNTING_COST * (span.query.len() + span.target.len());
         if counting + (1 << (2 * word)) / 32 < comparing {
             (seeds.shortest, seeds.copies) = (word, count_copies(pair.codes(span), band, word));
@@ -68,8 +70,10 @@ impl<'a> Seeds<'a> {
         let end = edge + self.shortest as i32;
         if self.copies.is_empty() {
             // Matching a seed on such a diagonal would share a pair with the known path.
-            let shared =
-                own.map(|run| (run.start.max(edge) < run.end.min(end)).then_some(run.offset));
+            let shared = |run: Run| {
+                if run.start.max(edge) < run.end.min(end) { run.offset } else { i32::MAX }
+            };
+            let shared = [shared(own[0]), shared(own[1])];
             return self.compare::<S, BACKWARD>(simd, edge, shared).ok_or(self.shortest);
         }
         let word = if BACKWARD { -end } else { edge } as usize - self.span.query.start;
@@ -83,7 +87,7 @@ impl<'a> Seeds<'a> {
         &self,
         simd: S,
         edge: i32,
-        shared: [Option<i32>; 2],
+        shared: [i32; 2],
     ) -> Option<usize> {
         let (Span { target, query }, step) = (self.span, if BACKWARD { -1 } else { 1 });
         let first = if BACKWARD { -edge - 1 } else { edge } as isize;
@@ -95,28 +99,32 @@ impl<'a> Seeds<'a> {
         let end = (beside - self.band.low + 1).min(target.end as isize);
         let (mut block, mut length) =
             ((beside - self.band.high).max(target.start as isize), self.shortest);
-        // Always comparing as many letters as are usually needed saves a wrong guess at a branch.
         let longest = room.min(self.shortest + MOST_EXTRA_LETTERS);
-        let usual = longest.min(self.shortest + 2);
         while block < end {
-            let mut copies = u64::MAX >> (64 - (end - block).min(64));
-            for offset in shared.into_iter().flatten() {
-                let lane = first + offset as isize - block;
-                copies &= !(u64::from((0..64).contains(&lane)) << (lane & 63));
+            let leftmost = if BACKWARD { 1 - length as isize } else { 0 };
+            let letters = &self.pair.query.codes[(first + leftmost) as usize..][..length];
+            let windows = self.pair.target.slice(block + leftmost, length + 63).windows(64);
+            let mut differences = u8x64::splat(simd, 0);
+            for (window, &letter) in windows.zip(letters) {
+                differences |= u8x64::from_slice(simd, window) ^ letter;
             }
-            let (mut compared, mut needed) = (0, 0);
-            while compared < usual || copies != 0 {
-                if compared == longest {
+            let mut copies =
+                differences.simd_eq(0).to_bitmask() & u64::MAX >> (64 - (end - block).min(64));
+            for offset in shared {
+                let lane = (first + offset as isize - block) as usize;
+                copies &= !(u64::from(lane < 64) << (lane % 64));
+            }
+            while copies != 0 {
+                if length == longest {
                     return None;
                 }
-                let ahead = step * compared as isize;
-                let letters: u8x64<S> = self.pair.target.vector(simd, block + ahead);
-                let letter = self.pair.query.codes[(first + ahead) as usize];
-                needed += usize::from(copies != 0);
-                copies &= letters.simd_eq(letter).to_bitmask();
-                compared += 1;
+                let ahead = step * length as isize;
+                let beside: u8x64<S> = self.pair.target.vector(simd, block + ahead);
+                copies &=
+                    beside.simd_eq(self.pair.query.codes[(first + ahead) as usize]).to_bitmask();
+                length += 1;
             }
-            (block, length) = (block + 64, length.max(needed));
+            block += 64;
         }
         Some(length)
     }

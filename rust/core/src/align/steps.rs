@@ -4,7 +4,7 @@
 //! no guide is filled whole.
 
 use super::aligner::Aligner;
-use super::costs::differences_worth_following;
+use super::costs::{differences_worth_following, row_cost};
 use super::guide::Sketch;
 use super::job::{Hit, Mode, Pair};
 use super::join::Runs;
@@ -87,7 +87,8 @@ impl Aligner<'_> {
 
 impl<'a> Batch<'a> {
     fn prover(&self, at: usize) -> Prover<'a> {
-        Prover { pair: &self.pairs[at], scoring: self.aligner.scoring, level: self.aligner.level }
+        let (Aligner { scoring, level, traceback, .. }, pair) = (*self.aligner, &self.pairs[at]);
+        Prover { pair, scoring, level, traceback, row_cost: row_cost(pair, self.pairs.len()) }
     }
 
     fn leave_whole(&mut self, at: usize) {

@@ -243,7 +243,11 @@ fn the_region_of_a_wrong_path_holds_the_reference_alignment() {
         let path = wrong_path(random, &texts, pair, scoring);
         let mut pieces = Vec::new();
         let level = pick(random, &simd::levels()).1;
-        Prover { pair, scoring, level }.region(&path, Mode::GLOBAL, &mut pieces);
+        Prover { pair, scoring, level, traceback: true, row_cost: 20 }.region(
+            &path,
+            Mode::GLOBAL,
+            &mut pieces,
+        );
 
         let best = reference::align(&texts[0], &texts[1], scoring, Mode::GLOBAL, None);
         let (mut cell, mut cells) = ([0, 0], vec![[0, 0]]);
