@@ -32,6 +32,9 @@ def _mode(mode: Mode, free_ends: FreeEnd | Iterable[FreeEnd]) -> _native.Mode:
     return _compiled_mode(mode, (free_ends,) if isinstance(free_ends, str) else tuple(free_ends))
 
 
+_GLOBAL = _mode("global", ())
+
+
 def align(
     target: SequenceLike,
     query: SequenceLike,
@@ -78,7 +81,8 @@ def align(
             *pair, matrix, mode, band, traceback, free_ends=free_ends, strand=strand
         )[0]
     band = None if band is None else whole_number("band", band, 0)
-    hit = as_matrix(matrix).compiled.align(target, query, _mode(mode, free_ends), band, traceback)
+    ends = _GLOBAL if mode == "global" and free_ends == () else _mode(mode, free_ends)
+    hit = as_matrix(matrix).compiled.align(target, query, ends, band, traceback)
     return Alignment(hit, target, query, traceback)
 
 

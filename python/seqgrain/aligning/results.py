@@ -31,7 +31,7 @@ _SPANS = "target_start", "target_end", "query_start", "query_end"
 _LINE, _NOTEBOOK_LINES = 60, 81
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Alignment:
     """An alignment of `target[target_start:target_end]` with `query[query_start:query_end]`.
 
@@ -44,6 +44,12 @@ class Alignment:
     _target: Text
     _query: Text
     _traced: bool
+
+    def __init__(self, hit: _native.Hit, target: Text, query: Text, traced: bool) -> None:
+        # A frozen dataclass's own would take longer than aligning a short pair.
+        fields = self.__dict__
+        fields["_hit"], fields["_traced"] = hit, traced
+        fields["_target"], fields["_query"] = target, query
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Alignment) and (self._hit, self._traced) == (
@@ -77,7 +83,7 @@ class Alignment:
     @property
     def cigar(self) -> str:
         """Runs of =, X, I and D, with the target as the reference."""
-        return self._path.cigar
+        return (self._hit if self._traced else self._path).cigar
 
     @property
     def target_start(self) -> int:
