@@ -22,8 +22,7 @@ pub struct Aligner<'a> {
     pub band: Option<usize>,
     pub traceback: bool,
     pub level: Level,
-    /// For each pair, a score to equal or beat. One that cannot may come back with any lower score,
-    /// and these pairs do not count as progress.
+    /// For each pair, a score to equal or beat. One that cannot may come back with any lower score.
     pub rivals: Option<&'a [f64]>,
 }
 
@@ -47,6 +46,17 @@ impl<'a> Aligner<'a> {
         count: usize,
         pair: impl Fn(usize) -> [&'t [u8]; 2] + Sync,
         monitor: &Monitor,
+    ) -> Result<Vec<Hit>> {
+        self.align_each(count, pair, monitor, |done| monitor.advance(done))
+    }
+
+    /// As `align_all`, but it is `advance` that hears of finished pairs.
+    pub(crate) fn align_each<'t>(
+        &self,
+        count: usize,
+        pair: impl Fn(usize) -> [&'t [u8]; 2] + Sync,
+        monitor: &Monitor,
+        advance: impl Fn(usize) -> Result<()> + Sync,
     ) -> Result<Vec<Hit>> {
         let mut lengths = Vec::with_capacity(count);
         for index in 0..count {
@@ -73,10 +83,7 @@ impl<'a> Aligner<'a> {
         }
         let fault = windows.into_par_iter().with_max_len(1).find_map_first(|(window, hits)| {
             let done = self.align_window(window, &pair, hits, monitor);
-            done.and_then(|()| {
-                monitor.advance(if self.rivals.is_some() { 0 } else { window.len() })
-            })
-            .err()
+            done.and_then(|()| advance(window.len())).err()
         });
         fault.map_or(Ok(()), Err)?;
         if mixed {

@@ -24,6 +24,29 @@ impl Op {
     }
 }
 
+/// Runs of columns, with neighbours of one kind merged.
+#[derive(Default)]
+pub struct Runs(Vec<(u32, Op)>);
+
+impl Runs {
+    #[inline]
+    pub fn push(&mut self, op: Op, length: usize) {
+        match self.0.last_mut() {
+            _ if length == 0 => {}
+            Some((before, last)) if *last == op => *before += length as u32,
+            _ => self.0.push((length as u32, op)),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (u32, Op)> + Clone {
+        self.0.iter().copied()
+    }
+}
+
 /// Writes runs as text, leaving out empty ones.
 pub fn format(runs: impl ExactSizeIterator<Item = (u32, Op)>) -> String {
     let mut text = Vec::with_capacity(3 * runs.len() + 3);

@@ -1,24 +1,9 @@
 //! Joins the alignments of a region's pieces into the pair's.
 
-use super::cigar::{self, Op};
+use super::cigar::{self, Op, Runs};
 use super::job::Hit;
 use super::path::{Edit, Path, Span};
 use super::proof::{Piece, Prover};
-
-/// Runs of columns, with neighbours of one kind merged.
-#[derive(Default)]
-pub(super) struct Runs(Vec<(u32, Op)>);
-
-impl Runs {
-    #[inline]
-    fn push(&mut self, op: Op, length: usize) {
-        match self.0.last_mut() {
-            _ if length == 0 => {}
-            Some((before, last)) if *last == op => *before += length as u32,
-            _ => self.0.push((length as u32, op)),
-        }
-    }
-}
 
 impl Prover<'_> {
     /// Takes an alignment from `aligned` for each piece that is not settled. Gives `None` if a
@@ -32,7 +17,7 @@ impl Prover<'_> {
     ) -> Option<Hit> {
         let (query, mut span) = (self.pair.query.codes, self.pair.whole());
         let (mut score, mut column, mut is_joined) = (0.0, 0, true);
-        runs.iter_mut().for_each(|runs| runs.0.clear());
+        runs.iter_mut().for_each(|runs| runs.clear());
         for piece in pieces {
             score += self.scoring.query_ceilings.total(&query[column..piece.span.query.start]);
             runs.iter_mut().for_each(|runs| runs.push(Op::Match, piece.span.query.start - column));
@@ -67,7 +52,7 @@ impl Prover<'_> {
             return is_joined.then(|| Hit { score, optimal: true, ..Hit::default() });
         };
         runs.push(Op::Match, query.len() - column);
-        is_joined.then(|| Hit::of_runs(score, span.start(), span.end(), runs.0.iter().copied()))
+        is_joined.then(|| Hit::of_runs(score, span.start(), span.end(), runs.iter()))
     }
 
     /// The known path through a settled piece, with its gap, if it has one, moved leftmost.

@@ -1,7 +1,8 @@
 //! Pairwise alignment with affine gaps, by Gotoh's algorithm in a band. Rows are the target's letters and columns the query's.
 //!
-//! `passes` picks a band and a kernel for each pair. Both kernels, `across` (a pair in each
-//! lane) and `along` (one pair's row in the lanes), run the one recurrence in `cell`.
+//! `steps` takes each pair through four steps. *Locate* finds a guide, a good path. The *region*
+//! is what must hold every optimal path: the guide's certain matches, and banded pieces between.
+//! `passes` *fills* those with the kernels, and `join` makes the *hit*.
 
 mod across;
 mod aligner;
@@ -27,6 +28,7 @@ mod steps;
 mod strands;
 mod stripes;
 mod traceback;
+mod waypoints;
 
 #[cfg(test)]
 mod tests;

@@ -4,10 +4,10 @@
 //! no guide is filled whole.
 
 use super::aligner::Aligner;
+use super::cigar::Runs;
 use super::costs::{differences_worth_following, row_cost};
 use super::guide::Sketch;
 use super::job::{Hit, Mode, Pair};
-use super::join::Runs;
 use super::passes::{Goal, MAX_CELLS, Request, too_much_work};
 use super::path::Path;
 use super::proof::{Piece, Prover};

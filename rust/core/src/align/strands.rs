@@ -51,7 +51,8 @@ impl Aligner<'_> {
         if strands == Strands::Both {
             let scores = Vec::from_iter(hits.iter().map(|hit| hit.score));
             let judge = Aligner { traceback: false, rivals: Some(&scores), ..*self };
-            let seconds = judge.align_all(pairs.count, |at| pair(at, !reversed[at]), monitor)?;
+            let seconds =
+                judge.align_each(pairs.count, |at| pair(at, !reversed[at]), monitor, |_| Ok(()))?;
             let wins = |&at: &usize| {
                 seconds[at].score > scores[at] || (seconds[at].score == scores[at] && reversed[at])
             };
@@ -62,11 +63,13 @@ impl Aligner<'_> {
                 .for_each(|&at| (reversed[at], proven[at]) = (!reversed[at], hits[at].optimal));
             let again = |nth: usize| pair(changed[nth], reversed[changed[nth]]);
             let better =
-                self.align_all(changed.len(), again, monitor).map_err(|error| match error {
-                    Error::Record { index, message } => {
-                        Error::Record { index: 2 * changed[index / 2] + index % 2, message }
+                self.align_each(changed.len(), again, monitor, |_| Ok(())).map_err(|error| {
+                    match error {
+                        Error::Record { index, message } => {
+                            Error::Record { index: 2 * changed[index / 2] + index % 2, message }
+                        }
+                        other => other,
                     }
-                    other => other,
                 })?;
             changed.iter().zip(better).for_each(|(&at, hit)| hits[at] = hit);
             hits.iter_mut().zip(proven).for_each(|(hit, other)| hit.optimal &= other);

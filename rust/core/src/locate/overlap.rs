@@ -1,7 +1,7 @@
 //! Finds roughly where two long nucleotide sequences overlap, from shared words.
 
+use super::anchors::Cell;
 use crate::words::{Words, hash};
-use std::ops::Range;
 
 /// A seed adds 1 to a stretch's strength. These many letters between seeds, or of shift between
 /// their diagonals, take 1 away.
@@ -9,6 +9,10 @@ const LETTERS_PER_SEED: f64 = 500.0;
 const SHIFT_PER_SEED: f64 = 50.0;
 /// Chance seldom makes a stretch this strong.
 const LEAST_STRENGTH: f64 = 12.0;
+
+/// A waypoint lies in a match of this many overlapping words, and this far from the one before.
+const WAYPOINT_WORDS: usize = 6;
+const WAYPOINT_SPACING: usize = 200;
 
 const NONE: u32 = u32::MAX;
 
@@ -29,10 +33,8 @@ impl Seed {
 
 pub struct Overlap {
     pub strength: f64,
-    /// Of the indexed text, then of the other.
-    pub spans: [Range<usize>; 2],
-    /// How far the seeds stray beyond the diagonals of the two ends.
-    pub drift: usize,
+    /// Cells that it passes, from its start to its end: in the indexed text, then in the other.
+    pub waypoints: Vec<Cell>,
 }
 
 /// Where the words that occur once in a text are. Repeated ones would lead a chain from copy to
@@ -86,31 +88,35 @@ impl Index {
 
     /// The densest stretch of that chain, if it is too dense for chance.
     pub fn overlap(&self, other: &[u8]) -> Option<Overlap> {
-        let mut chain = self.chain(other);
-        let mut later = chain.next()?;
-        let (mut last, mut strength, mut best) = (later, 0.0, None::<Overlap>);
-        let (mut lowest, mut highest) = (last.diagonal(), last.diagonal());
-        for seed in chain {
-            (lowest, highest) = (lowest.min(seed.diagonal()), highest.max(seed.diagonal()));
+        let mut chain = Vec::from_iter(self.chain(other));
+        let (mut last, mut strength, mut best, mut kept) = (0, 0.0, LEAST_STRENGTH, None);
+        for (at, (later, seed)) in (1..).zip(chain.iter().zip(chain.iter().skip(1))) {
             let letters = (later.indexed - seed.indexed) + (later.other - seed.other);
             let shift = later.diagonal().abs_diff(seed.diagonal());
             strength += 1.0 - letters as f64 / LETTERS_PER_SEED - shift as f64 / SHIFT_PER_SEED;
             if strength < 0.0 {
-                (last, strength) = (seed, 0.0);
-                (lowest, highest) = (seed.diagonal(), seed.diagonal());
-            } else if strength > best.as_ref().map_or(LEAST_STRENGTH, |best| best.strength) {
-                let (first, end) = (seed.diagonal(), last.diagonal());
-                best = Some(Overlap {
-                    strength,
-                    spans: [
-                        seed.indexed..last.indexed + self.word,
-                        seed.other..last.other + self.word,
-                    ],
-                    drift: (first.min(end) - lowest).max(highest - first.max(end)) as usize,
-                });
+                (last, strength) = (at, 0.0);
+            } else if strength > best {
+                (best, kept) = (strength, Some(last..=at));
             }
-            later = seed;
         }
-        best
+        let stretch = &mut chain[kept?];
+        stretch.reverse();
+        Some(Overlap { strength: best, waypoints: self.waypoints(stretch) })
+    }
+
+    /// The chain's two ends, and between them the middles of matches too long for chance.
+    fn waypoints(&self, chain: &[Seed]) -> Vec<Cell> {
+        let cell = |seed: &Seed, ahead: usize| [seed.indexed + ahead, seed.other + ahead];
+        let mut waypoints = vec![cell(&chain[0], 0)];
+        for seeds in chain.windows(WAYPOINT_WORDS) {
+            let is_match =
+                cell(&seeds[0], WAYPOINT_WORDS - 1) == cell(&seeds[WAYPOINT_WORDS - 1], 0);
+            if is_match && seeds[0].other >= waypoints[waypoints.len() - 1][1] + WAYPOINT_SPACING {
+                waypoints.push(cell(&seeds[0], (self.word + WAYPOINT_WORDS) / 2));
+            }
+        }
+        waypoints.push(cell(&chain[chain.len() - 1], self.word));
+        waypoints
     }
 }

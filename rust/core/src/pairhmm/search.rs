@@ -132,11 +132,12 @@ fn overlap(sides: [&Side; 2], reversed: bool) -> Option<Overlap> {
     let indexed = usize::from(of_query < of_target);
     let index = sides[indexed].index.get_or_init(|| Index::new(sides[indexed].text));
     let mut found = index.overlap(sides[1 - indexed].strand(reversed))?;
-    found.spans.rotate_left(indexed);
+    found.waypoints.iter_mut().for_each(|cell| cell.rotate_left(indexed));
     if reversed && indexed == 0 {
         // It was the query that was turned, so the whole overlap turns back.
-        for (span, side) in found.spans.iter_mut().zip(sides) {
-            *span = side.text.len() - span.end..side.text.len() - span.start;
+        found.waypoints.reverse();
+        for cell in &mut found.waypoints {
+            *cell = [0, 1].map(|side| sides[side].text.len() - cell[side]);
         }
     }
     Some(found)
@@ -166,10 +167,9 @@ fn search(
         let best =
             overlaps.into_iter().flatten().max_by(|a, b| a.0.strength.total_cmp(&b.0.strength));
         if let Some((overlap, reversed)) = best {
-            return Ok(finish(
-                &align_spans(strand(reversed), overlap, scoring, monitor)?,
-                reversed,
-            ));
+            let aligner = Aligner::new(scoring, Mode::GLOBAL);
+            let hit = aligner.align_through(strand(reversed), &overlap.waypoints, monitor)?;
+            return Ok(finish(&hit, reversed));
         }
     }
     let (significant, local) = ((cells as f64).log2() + 8.0, Aligner::new(scoring, Mode::LOCAL));
@@ -205,20 +205,6 @@ fn search(
         }
     }
     Ok(finish(&forward, false))
-}
-
-fn align_spans(
-    texts: [&[u8]; 2],
-    overlap: Overlap,
-    scoring: &Scoring,
-    monitor: &Monitor,
-) -> Result<Hit> {
-    let (spans, band) = (overlap.spans, Some(overlap.drift + FLANK));
-    let [target, query] = [0, 1].map(|side| &texts[side][spans[side].clone()]);
-    let hit =
-        Aligner { band, ..Aligner::new(scoring, Mode::GLOBAL) }.align(target, query, monitor)?;
-    let [target, query] = spans.map(|span| span.start as u32..span.end as u32);
-    Ok(Hit { target, query, ..hit })
 }
 
 /// The lowest score of any consecutive runs of an alignment.
