@@ -80,6 +80,7 @@ def test_links_and_permissions_survive():
 def test_input_beyond_the_limits_is_refused_under_a_memory_cap():
     (
         fasta("long.fa", ["ACGT" * 500_000]),
+        fasta("other.fa", ["AACC" * 500_000]),
         fasta("wide.fa", ["ACGT" * 2_400_000]),
         fasta("mid.fa", ["AC" * 50_000]),
     )
@@ -88,8 +89,8 @@ def test_input_beyond_the_limits_is_refused_under_a_memory_cap():
         (["kmers", "long.fa", "-k", 31], "limit of 14"),
         (["fit-strands", "long.fa", "--order", 20, "-o", "x"], "from 0 to 13"),
         (["simulate", "-n", 10**9], "beyond the limit"),
-        (["align", "long.fa", "long.fa", "-m", "HOXD70"], "beyond the limit"),
-        (["align", "mid.fa", "wide.fa", "-m", "HOXD70"], "the limit is 4"),
+        (["align", "long.fa", "other.fa", "-m", "HOXD70"], "beyond the limit"),
+        (["align", "mid.fa", "wide.fa", "-m", "HOXD70"], "beyond the limit"),
         (["kmers", "/dev/zero"], "not a text file"),
     ]:
         assert message in cli(*words, fails=True, **cap)

@@ -19,6 +19,14 @@ const CHECKPOINT_BYTES: usize = if cfg!(test) { 8 << 10 } else { 64 << 20 };
 /// With fewer rows between them, checkpoints would take longer than the rows.
 const LEAST_BLOCK_ROWS: usize = if cfg!(test) { 8 } else { 256 };
 
+/// However wide the band, a pass is parted into this many blocks.
+const LEAST_BLOCKS: usize = 4;
+
+/// About how many times a traceback fills its band. Few checkpoints of a very wide one fit.
+pub(super) fn fillings(width: usize) -> u64 {
+    if width > 1 << 20 { LEAST_BLOCKS as u64 } else { 1 }
+}
+
 /// A block of rows to fill.
 pub(super) struct Pass {
     pub rows: Range<usize>,
@@ -82,12 +90,17 @@ impl<K: Kernel> Driver<'_, K> {
         let band = *self.kernel.band();
         let spanned = last + 1 - band.columns(rows.start, last).start;
         let width = band.width().min(spanned) + K::GROUP_COLUMNS;
-        if rows.len() * width * 3 / 4 <= budget || rows.len() <= LEAST_BLOCK_ROWS {
+        if rows.len() * width * 3 / 4 <= budget || rows.len() == 1 {
             return None;
         }
         // Filling a block again takes a band about as wide as the block is high.
         let affordable = rows.len() * (width * K::CHECKPOINT_BITS / 8) / CHECKPOINT_BYTES;
-        Some((width / 16).max(LEAST_BLOCK_ROWS).max(affordable).min(rows.len().div_ceil(2)))
+        Some(
+            (width / 16)
+                .max(LEAST_BLOCK_ROWS)
+                .max(affordable)
+                .min(rows.len().div_ceil(LEAST_BLOCKS)),
+        )
     }
 
     /// Fills the rows after `rows.start`, and gives each block's first row and checkpoint.

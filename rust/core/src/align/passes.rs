@@ -5,7 +5,7 @@
 
 use super::aligner::Aligner;
 use super::band::Band;
-use super::checkpoints::Driver;
+use super::checkpoints::{Driver, fillings};
 use super::job::{End, Hit, Job, Mode, Pair};
 use super::lanes::{Frame, Lane, Width};
 use super::path::Span;
@@ -18,7 +18,7 @@ use std::cell::RefCell;
 
 /// The most cells in one pass.
 pub(super) const MAX_CELLS: u64 = 1_000_000_000_000;
-// The next four were tuned on the workloads of benchmarks/aligning.py.
+// The next five were tuned on the workloads of benchmarks/aligning.py.
 /// Beyond these, a pair to a lane outgrows the cache and one pair at a time is faster.
 const ACROSS_MAX_LENGTH: usize = 20_000;
 const ACROSS_MAX_CELLS: usize = 1_500_000;
@@ -26,6 +26,8 @@ const ACROSS_MAX_CELLS: usize = 1_500_000;
 const PROBE_SUFFICES: usize = 100;
 /// A proving band more than this many times as wide as the probe is worth another probe.
 const WORTH_ANOTHER_PROBE: usize = 24;
+/// The same, where the band comes from a guide's score.
+const WORTH_CHECKING_A_GUIDE: usize = 6;
 
 thread_local!(static TRACE: RefCell<Trace> = RefCell::default());
 
@@ -66,8 +68,8 @@ pub(super) fn too_much_work(pair: &Pair, cells: u64) -> Error {
     let [rows, columns] = pair.whole().end();
     let message = format!(
         "these {rows} and {columns} letters differ too much: proving the best alignment would take \
-         {:.1e} cells, and the limit is {MAX_CELLS:e}; set a band, or use minimap2 or LAST if they \
-         are rearranged or only partly related",
+         {:.1e} cells, which is beyond the limit of {MAX_CELLS:e}; set a band, or use minimap2 or \
+         LAST if they are rearranged or only partly related",
         cells as f64
     );
     Error::Record { index: 2 * pair.index + usize::from(columns > rows), message }
@@ -82,8 +84,19 @@ struct Task<'a> {
     plain: bool,
     /// The half-width of the pass to come, unless that pass is the last.
     probe: Option<usize>,
+    /// Holds every optimal alignment.
+    needed: Band,
     /// The score below which the result does not matter.
     rival: f64,
+}
+
+impl Task<'_> {
+    /// The most that it may take, as far as is known.
+    fn cells_ahead(&self) -> u64 {
+        let is_judged = self.job.known.is_some();
+        let job = Job { band: if is_judged { self.needed } else { self.job.band }, ..self.job };
+        job.cells() * if job.traceback { fillings(job.width()) } else { 1 }
+    }
 }
 
 impl Aligner<'_> {
@@ -107,8 +120,8 @@ impl Aligner<'_> {
                 }
             }
             while !tasks.is_empty() {
-                if let Some(task) = tasks.iter().find(|task| task.job.cells() > MAX_CELLS) {
-                    return Err(too_much_work(requests[task.index].pair, task.job.cells()));
+                if let Some(task) = tasks.iter().find(|task| task.cells_ahead() > MAX_CELLS) {
+                    return Err(too_much_work(requests[task.index].pair, task.cells_ahead()));
                 }
                 dispatch!(self.level, simd => self.run_pass(simd, &mut tasks, &mut hits, trace, monitor))?;
                 tasks.retain_mut(|task| self.plan_next(task, &mut hits[task.index]));
@@ -151,6 +164,7 @@ impl Aligner<'_> {
             width,
             plain,
             probe,
+            needed: Band::around(rows, columns, usize::MAX),
             rival: f64::NEG_INFINITY,
         }
     }
@@ -158,11 +172,22 @@ impl Aligner<'_> {
     /// Makes the first pass the last, in the band that holds whatever reaches the goal.
     fn aim_at(&self, task: &mut Task, Goal { score, band }: Goal) {
         task.rival = score;
-        if self.band.is_none() {
-            task.job.band = band
-                .unwrap_or_else(|| Band::proving(task.job.codes(), self.scoring, self.mode, score));
-            (task.job.known, task.job.traceback, task.probe) = (Some(score), self.traceback, None);
+        if self.band.is_some() {
+            return;
         }
+        let job = &mut task.job;
+        task.needed = band.unwrap_or_else(|| self.proving(job, score));
+        job.known = Some(score);
+        // Repeats can lead a guide astray, and then a probe finds a better score.
+        let is_doubtful =
+            band.is_some() && task.needed.width() > WORTH_CHECKING_A_GUIDE * job.band.width();
+        if !is_doubtful {
+            (job.band, job.traceback, task.probe) = (task.needed, self.traceback, None);
+        }
+    }
+
+    fn proving(&self, job: &Job, score: f64) -> Band {
+        Band::proving(job.codes(), self.scoring, self.mode, score)
     }
 
     /// Judges a pass, and says whether the task needs another.
@@ -171,21 +196,17 @@ impl Aligner<'_> {
         let Some(half_width) = task.probe else {
             // A fixed band is optimal if it holds every better alignment; ties may lie outside.
             let better = hit.score.max(task.rival) + f64::from(self.scoring.integral);
-            hit.optimal = self.band.is_none()
-                || job.band.holds(Band::proving(job.codes(), self.scoring, self.mode, better));
+            hit.optimal = self.band.is_none() || job.band.holds(self.proving(job, better));
             return false;
         };
-        let needed = Band::proving(job.codes(), self.scoring, self.mode, hit.score);
+        let needed = task.needed.intersection(self.proving(job, hit.score));
         if job.band.holds(needed) && job.traceback == self.traceback {
             hit.optimal = true;
             return false;
         }
         let improving = job.known.is_none_or(|known| hit.score > known);
-        // Probing on would only put off a refusal.
-        let is_feasible = Job { band: needed, ..*job }.cells() <= MAX_CELLS;
-        let again =
-            improving && is_feasible && needed.width() > WORTH_ANOTHER_PROBE * job.band.width();
-        task.probe = again.then_some(4 * half_width);
+        let again = improving && needed.width() > WORTH_ANOTHER_PROBE * job.band.width();
+        (task.probe, task.needed) = (again.then_some(4 * half_width), needed);
         let wider =
             Band::around(job.target.len(), job.query.len(), task.probe.unwrap_or(usize::MAX));
         job.band = needed.intersection(wider);
