@@ -10,7 +10,7 @@ from .harness import MISSED
 
 SECTIONS = (
     "aligning",
-    "wavefront",
+    "similar",
     "fitting",
     "files",
     "strands",

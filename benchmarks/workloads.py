@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import seqgrain as sg
+from numpy.typing import NDArray
 
 from .harness import SCRATCH
 
@@ -30,6 +31,49 @@ FINE, COARSE = dna_matrix(185, -164, -464, (800, 300)), dna_matrix(2, -2, -5, (8
 def pairs(count: int, length: int, process: sg.Process = DNA, seed: int = 1) -> Pairs:
     made = sg.simulate_pairs(count, length, process, seed=seed)
     return list(made.targets), list(made.queries)
+
+
+def edited_pairs(
+    count: int,
+    length: int,
+    apart: float,
+    substitutions: float = 1 / 3,
+    long_indels: int = 0,
+    flanks: int = 0,
+) -> Pairs:
+    """Random targets, and copies in which each letter is edited with chance `apart`.
+
+    Other edits are insertions and deletions of one letter, in equal shares. A long indel has 0.5%
+    to 5% of the letters, up to 5,000. `flanks` more letters are added around each target.
+    """
+    random = np.random.default_rng(length + 7)
+    made: Pairs = [], []
+
+    def letters(size: int) -> NDArray[np.uint8]:
+        return random.integers(4, size=size, dtype=np.uint8)
+
+    for _ in range(count):
+        target, draw = letters(length), random.random(length) / apart
+        changed = np.where(
+            draw < substitutions, (target + random.integers(1, 4, length)) % 4, target
+        )
+        copies = np.select(
+            [draw < substitutions, draw < (1 + substitutions) / 2, draw < 1], [1, 0, 2], 1
+        )
+        query = np.repeat(changed, copies)
+        query[np.cumsum(copies)[copies == 2] - 1] = letters(int(np.sum(copies == 2)))
+        for number in range(long_indels):
+            size = 1 + int(min(length, 100_000) * random.uniform(0.005, 0.05))
+            at = random.integers(len(query) - size)
+            query = (
+                np.delete(query, slice(at, at + size))
+                if number % 2
+                else np.insert(query, at, letters(size))
+            )
+        around = np.insert(letters(flanks), random.integers(flanks + 1), target)
+        for side, codes in zip(made, (around, query), strict=True):
+            side.append(np.frombuffer(b"ACGT", np.uint8)[codes].tobytes().decode())
+    return made
 
 
 def maf(megabytes: float) -> Path:
