@@ -1,6 +1,6 @@
-//! The choice of instruction set, made once at run time, and a helper for searching text.
+//! The choice of instruction set, made once at run time, and helpers for text in vectors.
 
-use fearless_simd::{Level, prelude::*, u8x64};
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 use std::sync::LazyLock;
 
 /// Every level that this machine runs, best first.
@@ -27,6 +27,41 @@ pub static CHOSEN: LazyLock<(&'static str, Level)> = LazyLock::new(|| {
 #[inline]
 pub fn level() -> Level {
     CHOSEN.1
+}
+
+#[inline]
+pub fn vector_bytes(level: Level) -> usize {
+    #[inline(always)]
+    fn of<S: Simd>(_: S) -> usize {
+        <S::u8s as SimdBase<S>>::LEN
+    }
+    dispatch!(level, simd => of(simd))
+}
+
+/// A vector for each of the `V::LEN` positions from `start`, with a sequence in each lane. `MOST`
+/// is at least `V::LEN`.
+#[inline(always)]
+pub fn transposed<'a, S: Simd, V: SimdBase<S, Element = u8>, const MOST: usize>(
+    simd: S,
+    sequences: impl Iterator<Item = &'a [u8]>,
+    start: usize,
+    padding: u8,
+) -> [V; MOST] {
+    let mut tile = [V::splat(simd, padding); MOST];
+    for (row, codes) in tile.iter_mut().zip(sequences) {
+        match codes.get(start..).unwrap_or_default() {
+            rest if rest.len() >= V::LEN => *row = V::from_slice(simd, &rest[..V::LEN]),
+            rest => row.as_mut_slice()[..rest.len()].copy_from_slice(rest),
+        }
+    }
+    for _ in 0..V::LEN.ilog2() {
+        let before = tile;
+        for half in 0..V::LEN / 2 {
+            (tile[2 * half], tile[2 * half + 1]) =
+                before[half].interleave(before[half + V::LEN / 2]);
+        }
+    }
+    tile
 }
 
 /// Where each of `letters` is among the 64 bytes from `start`.

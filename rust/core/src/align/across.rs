@@ -5,6 +5,7 @@ use super::cell::{Column, Recurrence};
 use super::job::{End, Job};
 use super::lanes::{Frame, Lane, MAX_LANES, splat};
 use super::traceback::{Trace, slot_bytes};
+use crate::simd::transposed;
 use fearless_simd::{prelude::*, u8x32};
 
 /// The kernel takes the codes below this: A, C, G, T and N.
@@ -43,21 +44,9 @@ impl<S: Simd, T: Lane> Letters<S, T> {
     ) -> Vec<Self> {
         let mut letters = Vec::with_capacity(length.next_multiple_of(MAX_LANES));
         for start in (0..length).step_by(MAX_LANES) {
-            let mut tile = [u8x32::splat(simd, PADDING); MAX_LANES];
-            for (row, codes) in tile.iter_mut().zip(sequences.clone()) {
-                match codes.get(start..).unwrap_or_default() {
-                    rest if rest.len() >= MAX_LANES => *row = u8x32::from_slice(simd, &rest[..32]),
-                    rest => row.as_mut_slice()[..rest.len()].copy_from_slice(rest),
-                }
-            }
-            for _ in 0..MAX_LANES.ilog2() {
-                let before = tile;
-                for half in 0..MAX_LANES / 2 {
-                    (tile[2 * half], tile[2 * half + 1]) =
-                        before[half].interleave(before[half + MAX_LANES / 2]);
-                }
-            }
-            for codes in tile {
+            for codes in
+                transposed::<S, u8x32<S>, MAX_LANES>(simd, sequences.clone(), start, PADDING)
+            {
                 letters.push(Self {
                     bits: [
                         Self::bit(simd, codes, 1),

@@ -12,7 +12,18 @@ use rayon::prelude::*;
 pub const MAX_LENGTH: usize = 10_000_000;
 /// The most pairs that go through the steps together, and the most letters on each side of them.
 const WINDOW_PAIRS: usize = 512;
-const WINDOW_LETTERS: usize = 400_000;
+const WINDOW_LETTERS: usize = 800_000;
+
+/// What a list of pairs is to the job in hand.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// Its pairs are the job's progress.
+    Whole,
+    /// It is a step of the job, and has the threads to itself.
+    Step,
+    /// Other lists keep the other threads busy.
+    OneOfMany,
+}
 
 #[derive(Clone, Copy)]
 pub struct Aligner<'a> {
@@ -47,16 +58,16 @@ impl<'a> Aligner<'a> {
         pair: impl Fn(usize) -> [&'t [u8]; 2] + Sync,
         monitor: &Monitor,
     ) -> Result<Vec<Hit>> {
-        self.align_each(count, pair, monitor, |done| monitor.advance(done))
+        self.align_each(count, pair, monitor, Role::Whole)
     }
 
-    /// As `align_all`, but it is `advance` that hears of finished pairs.
+    /// As `align_all`, in a given role.
     pub(crate) fn align_each<'t>(
         &self,
         count: usize,
         pair: impl Fn(usize) -> [&'t [u8]; 2] + Sync,
         monitor: &Monitor,
-        advance: impl Fn(usize) -> Result<()> + Sync,
+        role: Role,
     ) -> Result<Vec<Hit>> {
         let mut lengths = Vec::with_capacity(count);
         for index in 0..count {
@@ -75,15 +86,21 @@ impl<'a> Aligner<'a> {
         let mut hits: Vec<Hit> = (0..count).into_par_iter().map(|_| Hit::default()).collect();
         let (mut windows, mut rest, mut places) = (Vec::new(), &order[..], &mut hits[..]);
         while let Some(&first) = rest.first() {
-            let fitting = share.min(WINDOW_LETTERS / (lengths[first] + 1)).clamp(1, WINDOW_PAIRS);
-            // Whole pairs of up to this length can share vectors.
-            let size = if lengths[first] > 4000 { fitting } else { fitting.next_multiple_of(64) };
+            // Whole pairs of up to this length can share vectors, and the more there are the better.
+            let is_short = lengths[first] <= 4000;
+            let is_parted =
+                rayon::current_num_threads() > 1 && !(is_short && role == Role::OneOfMany);
+            let fitting =
+                (WINDOW_LETTERS / (lengths[first] + 1)).min(if is_parted { share } else { count });
+            let size =
+                fitting.clamp(1, WINDOW_PAIRS).next_multiple_of(if is_short { 64 } else { 1 });
             let size = size.min(rest.len());
             windows.extend(rest.split_off(..size).zip(places.split_off_mut(..size)));
         }
         let fault = windows.into_par_iter().with_max_len(1).find_map_first(|(window, hits)| {
             let done = self.align_window(window, &pair, hits, monitor);
-            done.and_then(|()| advance(window.len())).err()
+            done.and_then(|()| monitor.advance(if role == Role::Whole { window.len() } else { 0 }))
+                .err()
         });
         fault.map_or(Ok(()), Err)?;
         if mixed {
@@ -137,14 +154,19 @@ impl<'a> Aligner<'a> {
 }
 
 fn check_size(index: usize, target: &[u8], query: &[u8]) -> Result<()> {
-    let (rows, columns) = (target.len(), query.len());
-    if rows.max(columns) <= MAX_LENGTH {
-        return Ok(());
+    let check = |side: usize, text| {
+        check_length(text).map_err(|message| Error::Record { index: 2 * index + side, message })
+    };
+    check(0, target).and_then(|()| check(1, query))
+}
+
+#[inline]
+pub(super) fn check_length(text: &[u8]) -> std::result::Result<(), String> {
+    match text.len() {
+        ..=MAX_LENGTH => Ok(()),
+        length => Err(format!(
+            "{length} letters are beyond the limit of {MAX_LENGTH} letters a sequence; minimap2 or \
+             LAST can align whole genomes"
+        )),
     }
-    let message = format!(
-        "{} letters are beyond the limit of {MAX_LENGTH} letters a sequence; minimap2 or LAST can \
-         align whole genomes",
-        rows.max(columns)
-    );
-    Err(Error::Record { index: 2 * index + usize::from(columns > rows), message })
 }

@@ -6,8 +6,8 @@ use super::across;
 use super::aligner::Aligner;
 use super::job::{Mode, Pair};
 use super::lanes::Width;
-use super::passes::probe_half_width;
-use fearless_simd::{dispatch, prelude::*};
+use super::plan::probe_half_width;
+use crate::simd::vector_bytes;
 
 /// To follow, prove and fill one difference of a guided pair.
 const GUIDED_DIFFERENCE: f32 = 320.0;
@@ -41,7 +41,7 @@ pub(super) fn differences_worth_following(
         Width::I32 => 4,
         Width::F64 => 8,
     };
-    let lanes = dispatch!(aligner.level, simd => vector_bytes(simd)) / lane_bytes;
+    let lanes = vector_bytes(aligner.level) / lane_bytes;
     let tracing = if aligner.traceback { TRACING } else { 1.0 };
     let (per_lane, shares_lanes) =
         (tracing / lanes as f32, batch_size > 2 && pair.highest < across::LETTERS);
@@ -61,9 +61,4 @@ pub(super) fn differences_worth_following(
 #[inline]
 pub(super) fn row_cost(pair: &Pair, batch_size: usize) -> usize {
     if batch_size > 2 || pair.query.codes.len() > 2000 || cfg!(test) { 20 } else { 200 }
-}
-
-#[inline(always)]
-fn vector_bytes<S: Simd>(_: S) -> usize {
-    <S::u8s as SimdBase<S>>::LEN
 }

@@ -27,6 +27,7 @@ impl Mode {
         query_start: false,
         query_end: false,
     };
+    pub const SEMIGLOBAL: Self = Self { target_start: true, target_end: true, ..Self::GLOBAL };
     pub const LOCAL: Self = Self {
         local: true,
         target_start: true,

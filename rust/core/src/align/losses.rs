@@ -114,13 +114,14 @@ impl Losses {
     }
 
     /// A shorter seed would be charged less, since leaving it unpaired would be cheap.
-    pub fn shortest_seed(&self, pair: &Pair, mode: Mode) -> usize {
-        (self.mismatch[usize::from(pair.highest)] / self.unpaired(mode)).ceil() as usize
+    pub fn shortest_seed(&self, highest: u8, mode: Mode) -> usize {
+        (self.mismatch[usize::from(highest)] / self.unpaired(mode)).ceil() as usize
     }
 
-    /// For seeds of `shortest` letters or more. With a free end, only `EVEN` may be used.
-    pub fn tariffs(&self, pair: &Pair, mode: Mode, shortest: usize) -> Tariffs {
-        let (mismatch, shortest) = (self.mismatch[usize::from(pair.highest)], shortest as f64);
+    /// For seeds of `shortest` letters or more, in a target whose codes are `highest` at most.
+    /// With a free end, only `EVEN` may be used.
+    pub fn tariffs(&self, highest: u8, mode: Mode, shortest: usize) -> Tariffs {
+        let (mismatch, shortest) = (self.mismatch[usize::from(highest)], shortest as f64);
         let [inserted, deleted] = self.gap_letters();
         let opening = self.gaps.both().map(|own| own.open - own.extend);
         let charge = |inserted: f64, deleted: f64| {

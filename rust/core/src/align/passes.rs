@@ -1,14 +1,12 @@
-//! Turns requests into kernel passes: which band, which lanes and which kernel.
-//!
-//! A pair with no goal is first probed in a narrow band. That score is a real alignment's, so it
-//! gives a band that must hold every optimal one, and the last pass fills that band.
+//! Runs the passes of a batch of requests: in which lanes, and by which kernel.
 
 use super::aligner::Aligner;
 use super::band::Band;
-use super::checkpoints::{Driver, fillings};
+use super::checkpoints::Driver;
 use super::job::{End, Hit, Job, Mode, Pair};
 use super::lanes::{Frame, Lane, Width};
 use super::path::Span;
+use super::plan::{Goal, Task};
 use super::scoring::{Gaps, UnitCosts};
 use super::traceback::{Trace, Walk};
 use super::{across, along, bits};
@@ -18,26 +16,8 @@ use std::cell::RefCell;
 
 /// The most cells in one pass.
 pub(super) const MAX_CELLS: u64 = 1_000_000_000_000;
-// The next five were tuned on the workloads of benchmarks/aligning.py.
-/// Beyond these, a pair to a lane outgrows the cache and one pair at a time is faster.
-const ACROSS_MAX_LENGTH: usize = 20_000;
-const ACROSS_MAX_CELLS: usize = 1_500_000;
-/// Up to this length the first probe usually proves itself, so it keeps its traceback.
-const PROBE_SUFFICES: usize = 100;
-/// A proving band more than this many times as wide as the probe is worth another probe.
-const WORTH_ANOTHER_PROBE: usize = 24;
-/// The same, where the band comes from a guide's score.
-const WORTH_CHECKING_A_GUIDE: usize = 6;
 
 thread_local!(static TRACE: RefCell<Trace> = RefCell::default());
-
-/// A score to equal or beat. A request that cannot may come back with any lower score.
-#[derive(Clone, Copy)]
-pub(super) struct Goal {
-    pub score: f64,
-    /// The band that holds every optimal alignment, if one is known.
-    pub band: Option<Band>,
-}
 
 /// A part of a pair to align.
 #[derive(Clone, Copy)]
@@ -59,11 +39,6 @@ impl<'a> Request<'a> {
     }
 }
 
-/// Small gaps take a path about this far from its corners' diagonals.
-pub(super) fn probe_half_width(rows: usize, columns: usize) -> usize {
-    4 + (0.4 * (rows.min(columns) as f32).sqrt()) as usize
-}
-
 pub(super) fn too_much_work(pair: &Pair, cells: u64) -> Error {
     let [rows, columns] = pair.whole().end();
     let message = format!(
@@ -73,30 +48,6 @@ pub(super) fn too_much_work(pair: &Pair, cells: u64) -> Error {
         cells as f64
     );
     Error::Record { index: 2 * pair.index + usize::from(columns > rows), message }
-}
-
-/// A pair on its way through the passes.
-struct Task<'a> {
-    job: Job<'a>,
-    index: usize,
-    width: Width,
-    /// Whether it has only the letters that the `across` kernel takes.
-    plain: bool,
-    /// The half-width of the pass to come, unless that pass is the last.
-    probe: Option<usize>,
-    /// Holds every optimal alignment.
-    needed: Band,
-    /// The score below which the result does not matter.
-    rival: f64,
-}
-
-impl Task<'_> {
-    /// The most that it may take, as far as is known.
-    fn cells_ahead(&self) -> u64 {
-        let is_judged = self.job.known.is_some();
-        let job = Job { band: if is_judged { self.needed } else { self.job.band }, ..self.job };
-        job.cells() * if job.traceback { fillings(job.width()) } else { 1 }
-    }
 }
 
 impl Aligner<'_> {
@@ -110,10 +61,7 @@ impl Aligner<'_> {
             let mut tasks = Vec::with_capacity(requests.len());
             for (index, request) in requests.iter().enumerate() {
                 let plain = requests.len() > 2 && request.is_plain();
-                let mut task = self.first_pass(index, request.codes, plain);
-                if let Some(goal) = request.goal {
-                    self.aim_at(&mut task, goal);
-                }
+                let task = Task::new(self, index, request.codes, plain, request.goal);
                 match task.job.target.is_empty() || task.job.query.is_empty() {
                     true => hits[index] = self.align_to_nothing(&task.job, trace),
                     false => tasks.push(task),
@@ -124,7 +72,7 @@ impl Aligner<'_> {
                     return Err(too_much_work(requests[task.index].pair, task.cells_ahead()));
                 }
                 dispatch!(self.level, simd => self.run_pass(simd, &mut tasks, &mut hits, trace, monitor))?;
-                tasks.retain_mut(|task| self.plan_next(task, &mut hits[task.index]));
+                tasks.retain_mut(|task| task.plan_next(self, &mut hits[task.index]));
             }
             trace.trim();
             Ok(hits)
@@ -141,80 +89,6 @@ impl Aligner<'_> {
         Hit { score, optimal: true, ..if self.traceback { hit } else { Hit::default() } }
     }
 
-    fn first_pass<'t>(
-        &self,
-        index: usize,
-        [target, query]: [&'t [u8]; 2],
-        plain: bool,
-    ) -> Task<'t> {
-        let (rows, columns) = (target.len(), query.len());
-        let width = Width::exact_for(self.scoring, self.mode, rows.max(columns));
-        let half_width = probe_half_width(rows, columns);
-        // A probe pays if it is much cheaper than the whole matrix. Alone, a row has a high
-        // fixed cost; with free ends the bound is weak.
-        let fixed = if plain { 4 } else { 160 };
-        let saving = if self.mode == Mode::GLOBAL { 2 } else { 5 };
-        let cost = Band::around(rows, columns, half_width).width() + fixed;
-        let probe = (self.band.is_none() && saving * cost < columns).then_some(half_width);
-        let band = Band::around(rows, columns, self.band.or(probe).unwrap_or(usize::MAX));
-        let traceback = self.traceback && (probe.is_none() || rows <= PROBE_SUFFICES);
-        Task {
-            job: Job { target, query, band, known: None, traceback },
-            index,
-            width,
-            plain,
-            probe,
-            needed: Band::around(rows, columns, usize::MAX),
-            rival: f64::NEG_INFINITY,
-        }
-    }
-
-    /// Makes the first pass the last, in the band that holds whatever reaches the goal.
-    fn aim_at(&self, task: &mut Task, Goal { score, band }: Goal) {
-        task.rival = score;
-        if self.band.is_some() {
-            return;
-        }
-        let job = &mut task.job;
-        task.needed = band.unwrap_or_else(|| self.proving(job, score));
-        job.known = Some(score);
-        // Repeats can lead a guide astray, and then a probe finds a better score.
-        let is_doubtful =
-            band.is_some() && task.needed.width() > WORTH_CHECKING_A_GUIDE * job.band.width();
-        if !is_doubtful {
-            (job.band, job.traceback, task.probe) = (task.needed, self.traceback, None);
-        }
-    }
-
-    fn proving(&self, job: &Job, score: f64) -> Band {
-        Band::proving(job.codes(), self.scoring, self.mode, score)
-    }
-
-    /// Judges a pass, and says whether the task needs another.
-    fn plan_next(&self, task: &mut Task, hit: &mut Hit) -> bool {
-        let job = &mut task.job;
-        let Some(half_width) = task.probe else {
-            // A fixed band is optimal if it holds every better alignment; ties may lie outside.
-            let better = hit.score.max(task.rival) + f64::from(self.scoring.integral);
-            hit.optimal = self.band.is_none() || job.band.holds(self.proving(job, better));
-            return false;
-        };
-        let needed = task.needed.intersection(self.proving(job, hit.score));
-        if job.band.holds(needed) && job.traceback == self.traceback {
-            hit.optimal = true;
-            return false;
-        }
-        let improving = job.known.is_none_or(|known| hit.score > known);
-        let again = improving && needed.width() > WORTH_ANOTHER_PROBE * job.band.width();
-        (task.probe, task.needed) = (again.then_some(4 * half_width), needed);
-        let wider =
-            Band::around(job.target.len(), job.query.len(), task.probe.unwrap_or(usize::MAX));
-        job.band = needed.intersection(wider);
-        job.known = Some(job.known.map_or(hit.score, |known| known.max(hit.score)));
-        job.traceback = self.traceback && !again;
-        true
-    }
-
     /// Runs every task once, sharing vectors between those that are alike.
     #[inline(always)]
     fn run_pass<S: Simd>(
@@ -227,20 +101,18 @@ impl Aligner<'_> {
     ) -> Result<()> {
         // What must be equal, packed so that it sorts fast. A fixed band must be kept exactly,
         // so only pairs of one skew can share it.
-        let kind = |Task { job, width, plain, .. }: &Task| {
-            let fits = job.length() <= ACROSS_MAX_LENGTH
-                && job.target.len() * job.width() <= ACROSS_MAX_CELLS;
+        let kind = |task @ Task { job, width, .. }: &Task| {
             let skew = if self.band.is_some() { job.skew() as u64 % (1 << 28) } else { 0 };
             skew << 4
                 | (*width as u64) << 2
                 | u64::from(job.traceback) << 1
-                | u64::from(*plain && fits)
+                | u64::from(task.can_share_lanes())
         };
         if tasks.len() > 1 {
             tasks.sort_by_cached_key(|task| {
                 let job = &task.job;
                 let size = u64::from((job.target.len() as f32 + 64.0).to_bits() >> 21);
-                let rank = if job.known.is_some() { job.band.width() as isize } else { job.skew() };
+                let rank = if job.known.is_none() { job.skew() } else { job.band.width() as isize };
                 kind(task) << 32 | size << 20 | (rank + (1 << 19)).clamp(0, (1 << 20) - 1) as u64
             });
         }

@@ -71,8 +71,8 @@ impl Prover<'_> {
 
     fn seeds<'s>(&'s self, span: &'s Span, band: Band, mode: Mode, loss: f64) -> Seeds<'s> {
         let losses = self.losses(mode);
-        let least = losses.shortest_seed(self.pair, mode);
-        let wanted = loss / losses.tariffs(self.pair, mode, least).charge[EVEN];
+        let least = losses.shortest_seed(self.pair.highest, mode);
+        let wanted = loss / losses.tariffs(self.pair.highest, mode, least).charge[EVEN];
         Seeds::new(self.pair, span, band, least, (wanted as usize).min(span.query.len()))
     }
 
@@ -82,7 +82,7 @@ impl Prover<'_> {
         let mut allowed = losses.shares(letters) - goal;
         let seeds =
             self.seeds(span, Band::proving(letters, self.scoring, mode, goal), mode, allowed);
-        let charge = losses.tariffs(self.pair, mode, seeds.shortest).charge[EVEN];
+        let charge = losses.tariffs(self.pair.highest, mode, seeds.shortest).charge[EVEN];
         allowed += 2.0 * refund(mode, charge);
         let (mut edge, step) = (span.query.start, seeds.shortest);
         dispatch!(self.level, simd => {
@@ -100,7 +100,7 @@ impl Prover<'_> {
         let edits = &path.edits[piece.edits.clone()];
         let shortfall: f64 = edits.iter().map(|edit| edit.shortfall).sum();
         let seeds = self.seeds(span, *band, *mode, 3.0 * shortfall);
-        let tariffs = losses.tariffs(self.pair, *mode, seeds.shortest);
+        let tariffs = losses.tariffs(self.pair.highest, *mode, seeds.shortest);
         let mut legs = Vec::with_capacity(edits.len() + 2);
         for index in 0..=edits.len() {
             let Span { target, query } = path.run(piece.edits.start + index);

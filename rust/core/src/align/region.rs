@@ -47,11 +47,12 @@ impl Prover<'_> {
         Some(Span::between(first.start(), kept.next_back().unwrap_or(first).end()))
     }
 
-    /// The most letters of the target in an alignment of these of the query that scores `goal`.
     fn reach(&self, query: &Range<usize>, goal: f64) -> usize {
-        let ceiling = self.scoring.query_ceilings.total(&self.pair.query.codes[query.clone()]);
-        let deleted = (ceiling - goal) / self.scoring.gaps.deletion.extend;
-        query.len() + deleted.min(self.pair.target.codes.len() as f64) as usize
+        self.scoring.reach(
+            &self.pair.query.codes[query.clone()],
+            goal,
+            self.pair.target.codes.len(),
+        )
     }
 
     #[inline(always)]

@@ -99,7 +99,7 @@ pub struct Scoring {
     pub table: Vec<f64>,
     pub gaps: Gaps,
     /// The codes below this are ordinary letters, and the rest stand for ambiguity.
-    pub(super) common: u8,
+    pub common: u8,
     pub(super) integral: bool,
     pub(super) unit_costs: Option<UnitCosts>,
     pub(super) lowest: f64,
@@ -206,6 +206,20 @@ impl Scoring {
         self.table[usize::from(target) * self.size + usize::from(query)]
     }
 
+    /// How often a text has each ordinary letter.
+    pub fn count_letters(&self, text: &[u8]) -> Vec<i64> {
+        let (mut counts, mut codes) = (vec![0; usize::from(self.common)], Vec::new());
+        // In parts, so that the sums fit in bytes and run in vectors.
+        for part in text.chunks(192) {
+            codes.clear();
+            self.alphabet.encode(part, &mut codes);
+            for (count, letter) in counts.iter_mut().zip(0..) {
+                *count += i64::from(codes.iter().map(|&code| u8::from(code == letter)).sum::<u8>());
+            }
+        }
+        counts
+    }
+
     /// Whether nothing scores as well as a match: no other pair, no gap, and in local mode no end.
     pub(super) fn matches_win(&self, mode: Mode) -> bool {
         let (Gaps { deletion, insertion }, least) = (self.gaps, self.query_ceilings.least);
@@ -223,6 +237,14 @@ impl Scoring {
     pub(super) fn sums_are_exact(&self, span: &Span) -> bool {
         let letters = (span.target.len() + span.query.len()) as isize as f64;
         self.integral && self.magnitude * letters < (1u64 << 46) as f64
+    }
+
+    /// The most letters of a target of this length in an alignment of `query` that scores `goal`.
+    /// Each deleted letter costs at least an extension, if gaps are affine.
+    pub(super) fn reach(&self, query: &[u8], goal: f64, length: usize) -> usize {
+        let ceilings = &self.query_ceilings;
+        let ceiling = ceilings.total(query) - ceilings.least.min(0.0) * query.len() as f64;
+        query.len() + ((ceiling - goal) / self.gaps.deletion.extend).min(length as f64) as usize
     }
 
     /// Only for scores under which `matches_win`.

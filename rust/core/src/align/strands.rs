@@ -3,6 +3,7 @@
 //! The likelier strand is aligned first. The other then only has to be shown not to beat that
 //! score, which takes one pass in the band that the score implies, with no traceback.
 
+use super::aligner::Role;
 use super::{Aligner, Hit};
 use crate::alphabet::{UNKNOWN, reverse_complement};
 use crate::locate::guess_reversed;
@@ -18,6 +19,13 @@ pub enum Strands {
     /// The better of the two, or the forward one in a tie.
     #[strum(serialize = "both")]
     Both,
+}
+
+impl Strands {
+    /// Which of them: 0 for the forward strand, and 1 for the reverse.
+    pub(super) fn tried(self) -> std::ops::Range<usize> {
+        usize::from(self == Self::Reverse)..1 + usize::from(self != Self::Forward)
+    }
 }
 
 fn turned(text: &[u8]) -> Vec<u8> {
@@ -52,7 +60,7 @@ impl Aligner<'_> {
             let scores = Vec::from_iter(hits.iter().map(|hit| hit.score));
             let judge = Aligner { traceback: false, rivals: Some(&scores), ..*self };
             let seconds =
-                judge.align_each(pairs.count, |at| pair(at, !reversed[at]), monitor, |_| Ok(()))?;
+                judge.align_each(pairs.count, |at| pair(at, !reversed[at]), monitor, Role::Step)?;
             let wins = |&at: &usize| {
                 seconds[at].score > scores[at] || (seconds[at].score == scores[at] && reversed[at])
             };
@@ -63,7 +71,7 @@ impl Aligner<'_> {
                 .for_each(|&at| (reversed[at], proven[at]) = (!reversed[at], hits[at].optimal));
             let again = |nth: usize| pair(changed[nth], reversed[changed[nth]]);
             let better =
-                self.align_each(changed.len(), again, monitor, |_| Ok(())).map_err(|error| {
+                self.align_each(changed.len(), again, monitor, Role::Step).map_err(|error| {
                     match error {
                         Error::Record { index, message } => {
                             Error::Record { index: 2 * changed[index / 2] + index % 2, message }

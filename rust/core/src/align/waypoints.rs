@@ -1,6 +1,6 @@
 //! A good alignment through given cells, in time that grows with the length alone.
 
-use super::aligner::Aligner;
+use super::aligner::{Aligner, Role};
 use super::cigar::{self, Runs};
 use super::job::Hit;
 use super::path::Span;
@@ -25,7 +25,7 @@ impl Aligner<'_> {
         let is_exact = |[target, query]: &&[&[u8]; 2]| target.len() * query.len() <= EXACT_CELLS;
         let exact = Vec::from_iter(stretches.iter().filter(is_exact));
         let mut exact =
-            self.align_each(exact.len(), |at| *exact[at], monitor, |_| Ok(()))?.into_iter();
+            self.align_each(exact.len(), |at| *exact[at], monitor, Role::OneOfMany)?.into_iter();
         let (mut runs, mut score) = (Runs::default(), 0.0);
         for stretch @ [target, query] in &stretches {
             let hit = match is_exact(&stretch) {

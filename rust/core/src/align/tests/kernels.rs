@@ -9,7 +9,7 @@ use crate::{Monitor, Pairs, simd};
 
 const LETTERS: &[u8] = b"ACGTNDEFHIKLMPQRSVWYBJOUXZ0123456789+=";
 
-fn random_scoring(random: &mut Stream, size: usize) -> Scoring {
+pub fn random_scoring(random: &mut Stream, size: usize) -> Scoring {
     let unit = [1.0, 1.0, 1.0, 37.0, 1e3, 3e7, 0.1234567, 1e200][random.below(8)];
     let (ragged, wild) = (random.below(2), random.below(6) == 0);
     let mut draw = |limit: usize| random.below(limit) as f64;

@@ -3,6 +3,7 @@
 mod kernels;
 mod reference;
 mod regions;
+mod search;
 
 /// The variable `SEQGRAIN_CASES` asks for more random cases than `usual`.
 fn cases(usual: usize) -> std::ops::Range<usize> {

@@ -13,14 +13,13 @@ use crate::random::Stream;
 use crate::{Monitor, Pairs, simd};
 
 const LETTERS: &[u8] = b"ACGTNR";
-const INSIDE: Mode = Mode { target_start: true, target_end: true, ..Mode::GLOBAL };
 
-fn pick<T: Copy>(random: &mut Stream, options: &[T]) -> T {
+pub fn pick<T: Copy>(random: &mut Stream, options: &[T]) -> T {
     options[random.below(options.len())]
 }
 
 /// Matches win, by much or by little. Gaps may be linear, free to extend, or unlike each other.
-fn random_scoring(random: &mut Stream, mode: Mode) -> Scoring {
+pub fn random_scoring(random: &mut Stream, mode: Mode) -> Scoring {
     let (size, unit) = (LETTERS.len(), pick(random, &[1.0, 1.0, 1.0, 1001.0]));
     let base = pick(random, &[0.0, 1.0, 2.0]) + f64::from(mode.local);
     let (ragged, spread) = (pick(random, &[1, 1, 3]), pick(random, &[1, 1, 5]));
@@ -44,17 +43,23 @@ fn random_scoring(random: &mut Stream, mode: Mode) -> Scoring {
 }
 
 fn random_mode(random: &mut Stream) -> Mode {
-    let one_end = [Mode { target_end: false, ..INSIDE }, Mode { target_start: false, ..INSIDE }];
+    let one_end = [
+        Mode { target_end: false, ..Mode::SEMIGLOBAL },
+        Mode { target_start: false, ..Mode::SEMIGLOBAL },
+    ];
     let one_end = pick(random, &one_end);
-    pick(random, &[Mode::GLOBAL, Mode::GLOBAL, Mode::GLOBAL, INSIDE, Mode::LOCAL, one_end])
+    pick(
+        random,
+        &[Mode::GLOBAL, Mode::GLOBAL, Mode::GLOBAL, Mode::SEMIGLOBAL, Mode::LOCAL, one_end],
+    )
 }
 
-fn random_letters(random: &mut Stream, count: usize, kinds: usize) -> Vec<u8> {
+pub fn random_letters(random: &mut Stream, count: usize, kinds: usize) -> Vec<u8> {
     (0..count).map(|_| LETTERS[random.below(kinds)]).collect()
 }
 
 /// Random letters with tandem repeats, distant copies, low complexity and runs of N.
-fn hostile_text(random: &mut Stream, length: usize) -> Vec<u8> {
+pub fn hostile_text(random: &mut Stream, length: usize) -> Vec<u8> {
     let (mut text, kinds) = (random_letters(random, 8, 4), pick(random, &[1, 5, 5, 7, 20]));
     while text.len() < length {
         let size = 1 + random.below(length / 6);
@@ -75,7 +80,7 @@ fn hostile_text(random: &mut Stream, length: usize) -> Vec<u8> {
 }
 
 /// With small edits, and now and then a long indel, a duplication or a stretch from elsewhere.
-fn changed(random: &mut Stream, text: &[u8]) -> Vec<u8> {
+pub fn changed(random: &mut Stream, text: &[u8]) -> Vec<u8> {
     let rate = pick(random, &[0.002, 0.01, 0.03, 0.06, 0.12]);
     let large = pick(random, &[0.0, 1.0, 3.0]) / text.len() as f64;
     let (mut copy, mut at) = (Vec::new(), 0);
