@@ -92,18 +92,40 @@ impl Alphabet {
         highest.reduce_max()
     }
 
+    /// As `complaint`, if there is cause, for a text of any length that has `before` letters before it.
+    pub fn check(&self, text: &[u8], before: usize) -> Result<(), String> {
+        let mut codes = Vec::new();
+        let is_foreign = |part: &[u8]| {
+            codes.clear();
+            self.encode(part, &mut codes) == UNKNOWN
+        };
+        if text.chunks(1 << 14).any(is_foreign) {
+            Err(self.complaint_after(text, before))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Names the first byte of `text` that has no code.
     pub fn complaint(&self, text: &[u8]) -> String {
+        self.complaint_after(text, 0)
+    }
+
+    fn complaint_after(&self, text: &[u8], before: usize) -> String {
         let position = text.iter().position(|&letter| self.code(letter) == UNKNOWN).unwrap_or(0);
-        format!("{} is not in the alphabet", describe_letter(text, position))
+        format!("{} is not in the alphabet", describe_after(text, position, before))
     }
 }
 
 /// The character that starts at a byte of `text`, and its position, for a message.
 pub fn describe_letter(text: &[u8], position: usize) -> String {
+    describe_after(text, position, 0)
+}
+
+fn describe_after(text: &[u8], position: usize, before: usize) -> String {
     let window = &text[position..text.len().min(position + 4)];
     let letter = String::from_utf8_lossy(window).chars().next().unwrap_or_default();
-    format!("{letter:?} at position {}", position + 1)
+    format!("{letter:?} at position {}", before + position + 1)
 }
 
 const COMPLEMENT: [u8; 256] = {

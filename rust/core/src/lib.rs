@@ -5,7 +5,7 @@ pub mod alphabet;
 mod blocks;
 mod error;
 pub mod kmers;
-mod locate;
+pub mod locate;
 mod monitor;
 mod padded;
 pub mod pairhmm;

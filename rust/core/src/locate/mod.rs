@@ -3,10 +3,16 @@
 //! These are all guesses. A wrong one may cost the aligner time, but never changes its answer.
 
 mod anchors;
+mod cutter;
 mod overlap;
+mod place;
+mod sample;
 mod shared;
 mod strand;
 
-pub use anchors::{Anchor, Cell, ending_at, follow, likely_start};
-pub use overlap::{Index, Overlap};
-pub use strand::guess_reversed;
+pub(crate) use anchors::{Anchor, Cell, ending_at, follow, likely_start};
+pub use cutter::Census;
+pub(crate) use overlap::{Index, Overlap};
+pub use place::Placer;
+pub use sample::Sampler;
+pub(crate) use strand::guess_reversed;
