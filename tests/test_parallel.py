@@ -42,6 +42,8 @@ def test_a_cluster_gives_the_local_result():
         lambda **how: sg.count_kmers(reads, 5, canonical=True, **how),
         lambda **how: sg.study_recovery(sizes=[25], corpora=600, **how).table,
         lambda **how: sg.study_accuracy(sizes=[25], corpora=300, tests=10, **how).table,
+        lambda **how: sg.search(reads[0], reads[1], "+2/-3", top=2, **how).to_dict()["cigar"],
+        lambda **how: sg.search(reads[0], None, "+2/-3", top=2, **how).to_dict()["cigar"],
     ]
     options = {
         "n_workers": 2,
@@ -80,6 +82,8 @@ def public_objects():
             sg.train_matrix(made),
             hits,
             hits[0],
+            sg.search(made.targets, made.queries[:3], "+2/-3"),
+            sg.Sampling("queries", 9, 8, 2, 1),
             fit.matrix.export("last"),
         ),
         *(

@@ -1,11 +1,13 @@
 from ._about import __version__ as __version__
 from ._about import simd_level as simd_level
+from .aligning.hits import SearchHits as SearchHits
 from .aligning.optimal import align as align
 from .aligning.optimal import align_pairs as align_pairs
 from .aligning.posterior import align_posterior as align_posterior
 from .aligning.results import Alignment as Alignment
 from .aligning.results import Alignments as Alignments
 from .aligning.results import PosteriorAlignment as PosteriorAlignment
+from .aligning.searching import search as search
 from .data.aligned import AlignedPairs as AlignedPairs
 from .data.aligned import Location as Location
 from .data.process import Process as Process
@@ -29,6 +31,7 @@ from .fitting.fit import fit_matrix as fit_matrix
 from .fitting.fit import fit_terms as fit_terms
 from .fitting.judging import Boundary as Boundary
 from .fitting.judging import Verdict as Verdict
+from .fitting.pairing import Sampling as Sampling
 from .fitting.partition import Partition as Partition
 from .fitting.ranking import Candidate as Candidate
 from .fitting.ranking import Ranking as Ranking

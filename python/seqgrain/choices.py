@@ -19,6 +19,9 @@ Measure = Literal["strand_error", "bits_per_letter"]
 SequenceFormat = Literal["fasta", "fastq"]
 AlignedFormat = Literal["maf", "axt", "fasta", "stockholm"]
 HitFormat = Literal["table", "scores", "pairwise", "paf", "sam", "bam", AlignedFormat]
+SearchFormat = Literal[
+    "table", "blast", "identities", "pairwise", "paf", "sam", "bam", AlignedFormat
+]
 Dialect = Literal["tsv", "csv"]
 ExportFormat = Literal["ncbi", "emboss", "parasail", "last", "lastz", "minimap2", "minimap2-legacy"]
 MatrixFormat = Literal["seqgrain", ExportFormat]

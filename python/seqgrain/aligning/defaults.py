@@ -1,4 +1,4 @@
-"""The matrix that `seqgrain align` uses when it is given none."""
+"""The matrix that the commands use when they are given none."""
 
 from ..data.alphabets import DNA, PROTEIN
 from ..matrices.matrix import ScoringMatrix

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import tempfile
 import warnings
-from collections.abc import Iterator
-from typing import Protocol, get_args
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol, get_args, runtime_checkable
+
+import numpy as np
 
 from .. import _native
+from .._arrays import Floats
 from .._tables import counted
 from .._work import workers
-from ..choices import AlignedFormat, Dialect, HitFormat
+from ..choices import AlignedFormat, Dialect, HitFormat, SearchFormat
 from ..data.aligned import AlignedEncoder, AlignedPairs
 from ..errors import SeqgrainError, SeqgrainWarning
 from ..files.background import BATCH_BYTES
@@ -29,6 +34,41 @@ class Hits(Protocol):
     def pairwise(self) -> Iterator[str]: ...
 
 
+class Identities(NamedTuple):
+    """A table with a row for each query and a column for each target."""
+
+    targets: list[str]
+    queries: list[str]
+    table: Floats
+
+
+@runtime_checkable
+class _Searched(Protocol):
+    def named_identities(self) -> Identities: ...
+
+
+def _dialect(path: PathLike) -> Dialect:
+    return "csv" if format_of(path) == "csv" else "tsv"
+
+
+def search_format(path: PathLike, format: str | None) -> SearchFormat:
+    choices: tuple[SearchFormat, ...] = get_args(SearchFormat)
+    return choose_format(path, format, choices, "table", {"tsv": "table", "csv": "table"})
+
+
+def search_encoder(
+    path: PathLike, format: SearchFormat, threads: int | None, *, nucleotides: bool, evalues: bool
+) -> Encoder[Hits]:
+    if format == "table":
+        more = _native.SEARCH_HEADER[: None if evalues else 1]
+        return _Table(_dialect(path), threads, traceback=True, strand=True, more=more)
+    if format == "blast":
+        return _Blast(threads)
+    if format == "identities":
+        return _Identities(_dialect(path))
+    return hit_encoder(path, format, threads, nucleotides=nucleotides, stranded=True)
+
+
 def hit_format(path: PathLike, format: str | None, table: HitFormat = "table") -> HitFormat:
     return choose_format(path, format, HIT_FORMATS, table, {"tsv": table, "csv": table})
 
@@ -38,7 +78,7 @@ def hit_encoder(
 ) -> Encoder[Hits]:
     if format == "table" or format == "scores":
         return _Table(
-            "csv" if format_of(path) == "csv" else "tsv",
+            _dialect(path),
             threads,
             traceback=format == "table",
             strand=stranded,
@@ -57,11 +97,19 @@ def hit_encoder(
 
 
 class _Table(Encoder[Hits]):
-    def __init__(self, dialect: Dialect, threads: int | None, *, traceback: bool, strand: bool):
+    def __init__(
+        self,
+        dialect: Dialect,
+        threads: int | None,
+        *,
+        traceback: bool,
+        strand: bool,
+        more: Sequence[str] = (),
+    ):
         self._dialect, self._workers = dialect, workers(threads)
         self._traceback, self._strand = traceback, strand
         titles = _native.TABLE_HEADER if traceback else SCORE_COLUMNS
-        self._header = table_header([*titles, "strand"] if strand else titles, dialect)
+        self._header = table_header([*titles, "strand", *more] if strand else titles, dialect)
 
     def encode(self, batch: Hits) -> Iterator[bytes]:
         yield self._header
@@ -70,6 +118,37 @@ class _Table(Encoder[Hits]):
             yield run.table(
                 self._dialect, self._workers, traceback=self._traceback, strand=self._strand
             )
+
+
+class _Blast(Encoder[Hits]):
+    def __init__(self, threads: int | None):
+        self._workers = workers(threads)
+
+    def encode(self, batch: Hits) -> Iterator[bytes]:
+        return (run.blast(self._workers) for run in batch.runs(BATCH_BYTES))
+
+
+class _Identities(Encoder[Hits]):
+    """A pair with no hit has an empty cell."""
+
+    def __init__(self, dialect: Dialect):
+        self._delimiter, self._has_header = "," if dialect == "csv" else "\t", False
+
+    def encode(self, batch: Hits) -> Iterator[bytes]:
+        assert isinstance(batch, _Searched)
+        targets, queries, table = batch.named_identities()
+        if not self._has_header:
+            self._has_header = True
+            yield self._line(["", *targets])
+        cells = np.array([f"{step / 10_000:.4f}" for step in range(10_001)] + [""], object)
+        for name, row in zip(queries, table, strict=True):
+            steps = np.nan_to_num(np.floor(row * 10_000 + 0.5), nan=-1).astype(np.int64)
+            yield self._line([name, *cells[steps]])
+
+    def _line(self, cells: list[str]) -> bytes:
+        text = io.StringIO()
+        csv.writer(text, delimiter=self._delimiter, lineterminator="\n").writerow(cells)
+        return text.getvalue().encode()
 
 
 class _Pairwise(Encoder[Hits]):

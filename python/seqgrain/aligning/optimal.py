@@ -16,7 +16,7 @@ from .results import Alignment, Alignments
 
 
 @cache
-def _compiled_mode(mode: Mode, free_ends: tuple[str, ...]) -> _native.Mode:
+def compiled_mode(mode: Mode, free_ends: tuple[str, ...]) -> _native.Mode:
     free = {one_of("a free end", end, get_args(FreeEnd)) for end in free_ends}
     inside_target = one_of("mode", mode, get_args(Mode)) == "semiglobal"
     return _native.Mode(
@@ -29,7 +29,7 @@ def _compiled_mode(mode: Mode, free_ends: tuple[str, ...]) -> _native.Mode:
 
 
 def _mode(mode: Mode, free_ends: FreeEnd | Iterable[FreeEnd]) -> _native.Mode:
-    return _compiled_mode(mode, (free_ends,) if isinstance(free_ends, str) else tuple(free_ends))
+    return compiled_mode(mode, (free_ends,) if isinstance(free_ends, str) else tuple(free_ends))
 
 
 _GLOBAL = _mode("global", ())
@@ -130,7 +130,7 @@ def align_pairs(
         >>> hits.scores.tolist(), hits.cigars
         ([14.0, 5.0], ['7=', '2=1D4='])
     """
-    scores, compiled_mode = as_matrix(matrix), _mode(mode, free_ends)
+    scores, ends = as_matrix(matrix), _mode(mode, free_ends)
     if one_of("strand", strand, get_args(Strand)) != "+" and scores.coding.letters != DNA:
         raise SeqgrainError("only nucleotides have strands, and this matrix is not for them")
     sides = Paired.of(targets, queries)
@@ -141,7 +141,7 @@ def align_pairs(
             sides.targets.texts,
             sides.queries.texts,
             workers(threads, advance),
-            mode=compiled_mode,
+            mode=ends,
             band=None if band is None else whole_number("band", band, 0),
             traceback=traceback,
             strand=strand,

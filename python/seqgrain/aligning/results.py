@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
-from typing import Any, Literal, overload
+from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,8 @@ from ..files.left_out import LeftOut
 from ..files.sources import Text
 from ..files.writer import Encoder, Writable
 from .encoders import Hits, hit_encoder, hit_format
+
+Batch = TypeVar("Batch", bound="Alignments")
 
 _SPANS = "target_start", "target_end", "query_start", "query_end"
 # The columns in a printed line, as in BLAST, and the lines that a notebook shows.
@@ -210,14 +212,28 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
     @overload
     def __getitem__(self, index: int) -> Alignment: ...
     @overload
-    def __getitem__(self, index: Selection) -> Alignments: ...
+    def __getitem__(self: Batch, index: Selection) -> Batch: ...
     def __getitem__(self, index: int | Selection) -> Alignment | Alignments:
         if not isinstance(index, int | np.integer):
-            places = selected(index, len(self))
-            return replace(self, _hits=self._hits.select(places), _sides=self._sides.select(places))
+            return self._select(selected(index, len(self)))
         at = range(len(self))[operator.index(index)]
-        target, query = self._sides.targets.text(at), self._sides.queries.text(at)
+        targets, queries = self._places()
+        target, query = self._sides.targets.text(targets[at]), self._sides.queries.text(queries[at])
         return Alignment(self._hits.hit(at), target, query, self._traced)
+
+    def _select(self, places: Integers) -> Alignments:
+        return replace(self, _hits=self._hits.select(places), _sides=self._sides.select(places))
+
+    def _places(self) -> tuple[Integers, Integers]:
+        """Each alignment's place among the targets, and among the queries."""
+        return self._in_step
+
+    @cached_property
+    def _in_step(self) -> tuple[Integers, Integers]:
+        places, sides = np.arange(len(self)), self._sides
+        return np.minimum(places, len(sides.targets) - 1), np.minimum(
+            places, len(sides.queries) - 1
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Alignments | list) and list(self) == list(other)
@@ -253,7 +269,7 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
         spans, reversed = self._hits.spans(), self._hits.reversed()
         if reversed.any():
             lengths, start, end = (
-                self._sides.queries.lengths,
+                self._sides.queries.lengths[self._places()[1]],
                 spans["query_start"],
                 spans["query_end"],
             )
@@ -293,9 +309,9 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
     def pairwise(self) -> Iterator[str]:
         """Each alignment as text to read, under the names of its sequences."""
         sides = (side.named_records.names() for side in (self._sides.targets, self._sides.queries))
-        targets, queries = (names * len(self) if len(names) == 1 else names for names in sides)
-        for hit, target, query in zip(self, targets, queries, strict=True):
-            yield f"target {target}, query {query}\n{hit}\n\n"
+        targets, queries = sides
+        for hit, target, query in zip(self, *self._places(), strict=True):
+            yield f"target {targets[target]}, query {queries[query]}\n{hit}\n\n"
 
     def encoder(self, path: PathLike, format: str | None, threads: int | None) -> Encoder[Hits]:
         """For seqgrain's own use: what `Writer` needs to write alignments to a path."""
@@ -308,9 +324,10 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
     def to_dict(self) -> dict[str, Any]:
         """The columns of `seqgrain align`, with names where the sequences have them."""
         columns: dict[str, Any] = {}
-        for title, side in ("target", self._sides.targets), ("query", self._sides.queries):
+        sides = self._sides.targets, self._sides.queries
+        for title, side, places in zip(("target", "query"), sides, self._places(), strict=True):
             if names := side.names:
-                columns[title] = names * len(self) if side.bare else names
+                columns[title] = [names[place] for place in places.tolist()]
         columns |= {"score": self.scores, "optimal": self.optimal}
         if self._traced:
             columns |= dict(zip(_SPANS, self.coordinates.T, strict=True))

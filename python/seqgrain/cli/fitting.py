@@ -148,11 +148,12 @@ def fit(alignments: tuple[Path, ...], terms: list[str], **keywords: Any) -> None
 @options.one_side
 @click.option("--max-iterations", type=int, default=100, help="The most rounds of training.")
 def train(paths: tuple[Path, ...], one_target: bool, one_query: bool, **keywords: Any) -> None:
-    """Learn a scoring matrix from unaligned pairs.
+    """Learn a scoring matrix from unaligned sequences.
 
-    Of two files of sequences, record n of one is paired with record n of the other. Otherwise
-    each file is a set of homologues, or alignments to realign. With --one-target or --one-query,
-    the other side may be several files.
+    Two files may be two assemblies, a genome and its reads, or pairs in which record n of one goes
+    with record n of the other; the summary says which it found. Otherwise each file is a set of
+    homologues, or alignments to realign. With --one-target or --one-query, the other side may be
+    several files.
     """
     from ..data.reading_sequences import Borrowed, holds_sequences, only_sequence
 

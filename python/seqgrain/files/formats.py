@@ -40,6 +40,7 @@ _DATA_SUFFIXES = {
 _OTHER_SUFFIXES = {
     "tsv": ".tsv .tab",
     "csv": ".csv",
+    "blast": ".m8 .b6",
     "json": ".json",
     "html": ".html .htm",
     "npz": ".npz",

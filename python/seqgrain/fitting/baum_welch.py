@@ -45,6 +45,9 @@ LEAST_GUIDE_SCORE, MOST_REBUILDS = 0.6, 2
 # Pairs that align less than this share of their shorter sequences get a warning, and their guides
 # stay as they are. A shared tail or adapter stays below it, and its scores would align anything.
 LEAST_ALIGNED = 0.2
+# Whether records are in step is judged from about this many pairs. Chance gives guides of up to
+# so many letters, flanks included, and a pair counts whole if no more than so many overhang.
+TRIED_PAIRS, CHANCE_GUIDE_LETTERS, USUAL_OVERHANG = 30, 200, 2000
 # How training passes on noise is measured on a sample of about this many letters.
 FEEDBACK_LETTERS = 40_000
 
@@ -129,8 +132,33 @@ def _settled(counts: Floats, before: Floats) -> bool:
     )
 
 
+def guided_share(sides: Paired, threads: int | None) -> float:
+    """Roughly the share of the shorter sequences that aligns, in an even sample of the pairs."""
+    step = max(1, len(sides) // TRIED_PAIRS)
+    sample = sides.select(np.arange(0, len(sides), step)) if step > 1 else sides
+    guides = _native.Guides(
+        sample.targets.texts,
+        sample.queries.texts,
+        workers(threads),
+        scoring=_first_guess(alphabets.DNA).compiled,
+        nucleotides=True,
+        starts=None,
+    ).placements()
+    shorter = np.minimum(sample.targets.lengths, sample.queries.lengths)
+    own = np.minimum(guides["target_letters"], guides["query_letters"])
+    held = np.bincount(guides["pair"], own, len(sample))
+    is_related = held >= np.minimum(CHANCE_GUIDE_LETTERS, 0.9 * shorter)
+    return float(
+        (np.minimum(held + USUAL_OVERHANG, shorter) * is_related).sum() / max(shorter.sum(), 1)
+    )
+
+
 def _find_guides(
-    sides: Paired, matrix: ScoringMatrix, threads: int | None, progress: bool | None
+    sides: Paired,
+    starts: list[int] | None,
+    matrix: ScoringMatrix,
+    threads: int | None,
+    progress: bool | None,
 ) -> _native.Guides:
     with Progress(progress, "pairing", "pairs", len(sides)) as advance:
         guides = _native.Guides(
@@ -139,6 +167,7 @@ def _find_guides(
             workers(threads, advance),
             scoring=matrix.compiled,
             nucleotides=matrix.alphabet == alphabets.DNA,
+            starts=starts,
         )
     if guides.unsearched > MOST_UNSEARCHED * len(sides):
         raise SeqgrainError(
@@ -216,12 +245,14 @@ def learn(
     sides: Paired,
     types: SubstitutionTypes,
     *,
+    starts: list[int] | None,
     max_iterations: int,
     threads: int | None,
     progress: bool | None,
 ) -> Learnt:
+    """If the targets are parts of one genome, `starts` says where in it each lies."""
     guide_matrix = _first_guess(types.letters)
-    trainer = _Trainer(_find_guides(sides, guide_matrix, threads, progress), types, threads)
+    trainer = _Trainer(_find_guides(sides, starts, guide_matrix, threads, progress), types, threads)
     parameters = _Parameters(trainer.prior, FIRST_GAPS, FIRST_GAPS, FIRST_OVERHANG)
     step, rebuilds = trainer.step_for(WARM_UP_LETTERS, WARM_UP_GUIDES), 0
     before, converged = None, False
@@ -240,7 +271,7 @@ def learn(
                 # Guides that lost letters give biased counts, so one rebuilding calls for another.
                 if rebuilds or (is_related and first < LEAST_GUIDE_SCORE * own):
                     trainer = _Trainer(
-                        _find_guides(sides, learnt, threads, progress), types, threads
+                        _find_guides(sides, starts, learnt, threads, progress), types, threads
                     )
                     before, rebuilds = None, rebuilds + 1
                     continue

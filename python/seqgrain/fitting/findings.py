@@ -16,6 +16,7 @@ from .counts import GapKind, SubstitutionCounts
 from .estimating import Estimate
 from .judging import Boundary, Verdict, find_boundaries, judge
 from .missing_information import Feedback
+from .pairing import Sampling
 from .partition import Partition
 from .uncertainty import Uncertainty
 
@@ -31,6 +32,8 @@ class Training:
         unrelated: The indices of the pairs left out, as more likely unrelated than related.
         reversed: The number of pairs that matched on opposite strands.
         overhang: The number of letters left out at the ends of related pairs.
+        sampling: How the pairs were made, if two sources were not paired already.
+        in_step: Whether the input was taken as already paired.
     """
 
     converged: bool
@@ -39,9 +42,13 @@ class Training:
     unrelated: tuple[int, ...]
     reversed: int
     overhang: int
+    sampling: Sampling | None = None
+    in_step: bool = False
 
     def __str__(self) -> str:
+        paired = "took the records as already paired; " if self.in_step else ""
         return (
+            f"{f'found the records unpaired, so {self.sampling}; ' if self.sampling else paired}"
             f"{'converged' if self.converged else 'did NOT converge'} in "
             f"{counted(self.iterations, 'iteration')}; left out {len(self.unrelated):,} of "
             f"{counted(self.pairs, 'pair')} as unrelated and "

@@ -1,10 +1,11 @@
-"""Chooses the pairs to train on from families of homologues."""
+"""The pairs to train on, and their choice from families of homologues."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .._arrays import Integers
+from .._tables import counted
 from ..data.aligned import AlignedPairs
 from ..data.reading_alignments import ReadOptions, batches_of
 from ..data.reading_sequences import Borrowed, Paired, read_sequences
@@ -13,6 +14,47 @@ from ..errors import SeqgrainError
 from ..files import sources
 from ..files.left_out import LeftOut
 from ..files.sources import InMemory, Source
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How `train_matrix` made pairs of two sources that were not paired.
+
+    Attributes:
+        side: The source that was cut into pieces: "targets" or "queries".
+        letters: All the letters of that source.
+        sampled_letters: Those in the sample.
+        pieces: The pieces in the sample.
+        placed: Those that were found in the other source. Each is one pair.
+    """
+
+    side: str
+    letters: int
+    sampled_letters: int
+    pieces: int
+    placed: int
+
+    def __str__(self) -> str:
+        other = "targets" if self.side == "queries" else "queries"
+        return (
+            f"sampled {self.sampled_letters:,} of the {self.side}' {self.letters:,} letters, and "
+            f"found {self.placed:,} of those {counted(self.pieces, 'piece')} in the {other}"
+        )
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Pairs to train on.
+
+    Attributes:
+        starts: If the targets are parts of one source, where in it each starts.
+        in_step: Whether the input was paired already.
+    """
+
+    sides: Paired
+    sampling: Sampling | None = None
+    starts: list[int] | None = None
+    in_step: bool = False
 
 
 def _families(source: Source, options: ReadOptions) -> tuple[Sequences, Integers]:
@@ -30,7 +72,7 @@ def _families(source: Source, options: ReadOptions) -> tuple[Sequences, Integers
     return Sequences(found.blocks.ungapped(None), found.left_out), found.blocks.depths()
 
 
-def pairs_within(source: Source, options: ReadOptions) -> Paired:
+def pairs_within(source: Source, options: ReadOptions) -> Pairing:
     """Each family's rows paired off, so that no sequence counts twice. They are paired at random,
     since files are often sorted by subfamily."""
     rows, depths = _families(source, options)
@@ -46,7 +88,8 @@ def pairs_within(source: Source, options: ReadOptions) -> Paired:
         )
     first, second = np.sort([order[seconds - 1], order[seconds]], axis=0)
     unpaired = LeftOut({"rows": {"no partner": len(rows) - 2 * len(seconds)}})
-    return Paired.of(replace(rows[first], left_out=rows.left_out + unpaired), rows[second])
+    sides = Paired.of(replace(rows[first], left_out=rows.left_out + unpaired), rows[second])
+    return Pairing(sides, in_step=bool((depths == 2).all()))
 
 
 def without_stops(proteins: Borrowed) -> Borrowed:

@@ -1,4 +1,4 @@
-"""Learns a matrix from unaligned pairs."""
+"""Learns a matrix from unaligned sequences."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ from .choosing import choose
 from .estimating import estimate
 from .evidence import Method
 from .findings import Findings, Training
-from .pairing import pairs_within, without_stops
+from .genomes import pair_up
+from .pairing import Pairing, pairs_within, without_stops
 from .result import MatrixFit
 from .substitution_types import types_of
 
@@ -46,15 +47,16 @@ def train_matrix(
     threads: int | None = None,
     progress: bool | None = None,
 ) -> MatrixFit:
-    """Learns scores and gap costs from unaligned pairs, then chooses classes as `fit_matrix` does.
+    """Learns scores and gap costs from unaligned sequences, and chooses classes as in `fit_matrix`.
 
     It sums over all the plausible alignments of each pair. Overhanging ends and unrelated pairs
-    are left out, and `fit.training` says so.
+    are left out. Two sources of nucleotides that are not paired record by record, such as two
+    assemblies or a genome and its reads, are sampled and searched. `fit.training` says what it did.
 
     Args:
-        targets: The first sequence of each pair, or one bare sequence to serve every pair. Without
-            `queries`, it is homologues to pair off, or alignments to realign.
-        queries: The second sequence of each pair, or one bare sequence.
+        targets: A genome, the first sequence of each pair, or one bare sequence to serve every
+            pair. Without `queries`, it is homologues to pair off, or alignments to realign.
+        queries: Another genome, reads, the second sequence of each pair, or one bare sequence.
         criterion: What compares the ways to group the pairs: "bic"; "aic", which keeps more
             classes; "cv", for cross-validation; or "pooling", which joins scores that lie close.
         alphabet: "dna", "protein" or the letters. By default it is judged from the first rows.
@@ -80,7 +82,7 @@ def train_matrix(
         The matrix, with its classes, intervals and verdict.
 
     Raises:
-        SeqgrainError: If the input is bad, or no pair looks related.
+        SeqgrainError: If the input is bad, or nothing in it looks related.
 
     Examples:
         >>> made = sg.simulate_pairs(400)
@@ -93,13 +95,14 @@ def train_matrix(
     reading = ReadOptions(species, pairs, reference, primary_only, min_mapq)
     if queries is None:
         source = sources.resolve(targets)
-        sides, name = pairs_within(source, reading), sources.name_of(source)
+        pairing, name = pairs_within(source, reading), sources.name_of(source)
     elif reading.for_files or reading.pairs:
         raise SeqgrainError(
             "species, pairs, reference and min_mapq apply to one source, not to two"
         )
     else:
-        sides, name = Paired.of(targets, queries), ""
+        pairing, name = pair_up(targets, queries, alphabet, threads, progress), ""
+    sides = pairing.sides
     letters = (
         alphabets.resolve(alphabet) if alphabet else guess_alphabet(sides.targets, sides.queries)
     )
@@ -107,13 +110,20 @@ def train_matrix(
         sides = Paired(without_stops(sides.targets), without_stops(sides.queries))
     types = types_of(letters, symmetry)
 
-    learnt = learn(sides, types, max_iterations=max_iterations, threads=threads, progress=progress)
+    learnt = learn(
+        sides,
+        types,
+        starts=pairing.starts,
+        max_iterations=max_iterations,
+        threads=threads,
+        progress=progress,
+    )
     if not len(learnt.related["pair"]):
         place = f"{name}: " if name else ""
         raise SeqgrainError(
             f"{place}no usable columns: none of the {len(sides):,} pairs looks related"
         )
-    training = _account(learnt, sides, one_source=queries is None)
+    training = _account(learnt, pairing, one_source=queries is None)
     counts = replace(learnt.counts, left_out_of_files=sides.left_out)
     choice = choose(counts, types, method, threads)
     return MatrixFit(
@@ -121,8 +131,9 @@ def train_matrix(
     )
 
 
-def _account(learnt: Learnt, sides: Paired, *, one_source: bool) -> Training:
+def _account(learnt: Learnt, pairing: Pairing, *, one_source: bool) -> Training:
     """It warns if most of the data was left out."""
+    sides, sampling = pairing.sides, pairing.sampling
     guides, counts, pairs = learnt.related, learnt.counts, len(sides)
     related, firsts = np.unique(guides["pair"], return_index=True)
     target_lengths, query_lengths = guides["target_length"][firsts], guides["query_length"][firsts]
@@ -133,7 +144,9 @@ def _account(learnt: Learnt, sides: Paired, *, one_source: bool) -> Training:
     unrelated = tuple(np.setdiff1d(np.arange(pairs), related).tolist())
     if len(unrelated) > pairs / 2:
         question = (
-            "are all the sequences homologues" if one_source else "are they in the same order"
+            "are all the sequences homologues"
+            if one_source or sampling
+            else "are they in the same order"
         )
         message = f"{len(unrelated):,} of {pairs:,} pairs look unrelated; {question}?"
         warnings.warn(message, SeqgrainWarning, stacklevel=3)
@@ -150,4 +163,6 @@ def _account(learnt: Learnt, sides: Paired, *, one_source: bool) -> Training:
         unrelated=unrelated,
         reversed=int(guides["reversed"][firsts].sum()),
         overhang=max(0, round(offered - aligned)),
+        sampling=sampling,
+        in_step=pairing.in_step,
     )

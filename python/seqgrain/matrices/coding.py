@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _native
 from .._arrays import Floats
@@ -64,6 +66,18 @@ class Coding:
     def core(self) -> Floats:
         """The scores between the ordinary letters."""
         return self.table[: len(self.letters), : len(self.letters)]
+
+    @cached_property
+    def compatible(self) -> NDArray[np.bool_]:
+        """Whether one code, a target's in rows, stands for all that the other does.
+
+        A letter that a target leaves unknown is no evidence of a match, so it matches only itself.
+        """
+        meanings = alphabets.ambiguity(self.letters)
+        sets = [set(meanings.get(symbol, symbol)) for symbol in self.symbols]
+        return np.array(
+            [[own <= other or other <= own != set(self.letters) for other in sets] for own in sets]
+        )
 
     def score(self, first: str, second: str) -> float:
         return float(self.table[self._code(first), self._code(second)])

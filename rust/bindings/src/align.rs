@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use seqgrain_core::align::{self, Aligner, GapCosts, Gaps, cigar};
 use seqgrain_core::alphabet::Alphabet;
 use seqgrain_core::{Error, Monitor};
+use seqgrain_io::write::{Listing, Significance};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Mode>()?;
@@ -27,7 +28,7 @@ pub fn name_side(error: Error) -> Error {
 
 /// Which ends may stay unaligned at no cost.
 #[pyclass(frozen, module = "seqgrain._native")]
-struct Mode(align::Mode);
+pub struct Mode(pub align::Mode);
 
 #[pymethods]
 impl Mode {
@@ -109,7 +110,10 @@ impl Scoring {
         let aligner = Aligner { band, traceback, ..Aligner::new(&self.0, mode.get().0) };
         let work = |monitor: &_| Ok(aligner.align_strands(&pairs, strands, monitor));
         let hits = workers.run(mode.py(), work)?;
-        Ok(Hits(hits.map_err(|error| describe_side(error, &pairs, &targets, &queries))?))
+        Ok(Hits(
+            hits.map_err(|error| describe_side(error, &pairs, &targets, &queries))?,
+            Vec::new(),
+        ))
     }
 }
 
@@ -189,8 +193,9 @@ impl Hit {
     }
 }
 
+/// Only the hits of a search have listings.
 #[pyclass(frozen, module = "seqgrain._native")]
-pub struct Hits(pub Vec<align::Hit>);
+pub struct Hits(pub Vec<align::Hit>, pub Vec<Listing>);
 
 #[derive(IntoPyObject)]
 struct Spans<'py> {
@@ -198,6 +203,12 @@ struct Spans<'py> {
     target_end: Bound<'py, PyArray1<i64>>,
     query_start: Bound<'py, PyArray1<i64>>,
     query_end: Bound<'py, PyArray1<i64>>,
+}
+
+#[derive(IntoPyObject)]
+struct Significances<'py> {
+    evalues: Bound<'py, PyArray1<f64>>,
+    bits: Bound<'py, PyArray1<f64>>,
 }
 
 impl Hits {
@@ -214,11 +225,20 @@ impl Hits {
 impl Hits {
     #[new]
     fn new(state: &[u8]) -> PyResult<Self> {
-        restore(state).map(Self)
+        restore(state).map(|(hits, listings)| Self(hits, listings))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py> {
-        reduce::<Self>(py, &self.0)
+        reduce::<Self>(py, &(&self.0, &self.1))
+    }
+
+    #[staticmethod]
+    fn join(parts: Vec<Bound<Self>>) -> Self {
+        let parts = || parts.iter().map(Bound::get);
+        Self(
+            parts().flat_map(|part| &part.0).cloned().collect(),
+            parts().flat_map(|part| &part.1).copied().collect(),
+        )
     }
 
     fn __len__(&self) -> usize {
@@ -230,7 +250,46 @@ impl Hits {
     }
 
     fn select(&self, indices: PyReadonlyArray1<i64>) -> Self {
-        Self(indices.as_array().iter().map(|&index| self.0[index as usize].clone()).collect())
+        let indices = indices.as_array();
+        let indices = || indices.iter().map(|&index| index as usize);
+        let listings = indices().filter_map(|index| self.1.get(index).copied());
+        Self(indices().map(|index| self.0[index].clone()).collect(), listings.collect())
+    }
+
+    #[pyo3(signature = (*, evalues, bits))]
+    fn with_significance(
+        &self,
+        evalues: PyReadonlyArray1<f64>,
+        bits: PyReadonlyArray1<f64>,
+    ) -> Self {
+        let mut listings = self.1.clone();
+        for ((listing, &evalue), &bits) in
+            listings.iter_mut().zip(evalues.as_array()).zip(bits.as_array())
+        {
+            listing.significance = Some(Significance { evalue, bits });
+        }
+        Self(self.0.clone(), listings)
+    }
+
+    /// Empty where the hits have none.
+    fn significance<'py>(&self, py: Python<'py>) -> Significances<'py> {
+        let all = || self.1.iter().filter_map(|listing| listing.significance);
+        Significances {
+            evalues: PyArray1::from_iter(py, all().map(|one| one.evalue)),
+            bits: PyArray1::from_iter(py, all().map(|one| one.bits)),
+        }
+    }
+
+    fn target_indices<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        PyArray1::from_iter(py, self.1.iter().map(|listing| listing.target as i64))
+    }
+
+    fn query_indices<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        PyArray1::from_iter(py, self.1.iter().map(|listing| listing.query as i64))
+    }
+
+    fn mismatches<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        self.column(py, |hit| (hit.columns - hit.matches).into())
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {

@@ -11,6 +11,7 @@ use std::ops::Range;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("TABLE_HEADER", write::TABLE_HEADER)?;
+    module.add("SEARCH_HEADER", write::SEARCH_HEADER)?;
     module.add_class::<HitRun>()?;
     module.add_class::<SamWriter>()
 }
@@ -27,7 +28,8 @@ struct HitRun {
 impl HitRun {
     fn paired(&self) -> PairedHits<'_> {
         let (targets, queries) = (&*self.targets.get().0, &*self.queries.get().0);
-        PairedHits { hits: &self.hits.get().0, targets, queries }
+        let Hits(hits, listings) = self.hits.get();
+        PairedHits { hits, listings, targets, queries }
     }
 }
 
@@ -74,6 +76,10 @@ impl HitRun {
     #[pyo3(signature = (workers, *, nucleotides))]
     fn paf(&self, py: Python, workers: Workers, nucleotides: bool) -> Outcome<Vec<u8>> {
         workers.run(py, |_| Ok(self.paired().paf(self.pairs.clone(), nucleotides)))
+    }
+
+    fn blast(&self, py: Python, workers: Workers) -> Outcome<Vec<u8>> {
+        workers.run(py, |_| Ok(self.paired().blast(self.pairs.clone())))
     }
 
     fn blocks(&self) -> Blocks {

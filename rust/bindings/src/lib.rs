@@ -4,11 +4,13 @@ mod align;
 mod blocks;
 mod errors;
 mod files;
+mod genomes;
 mod hit_writers;
 mod kmers;
 mod pairhmm;
 mod pickling;
 mod records;
+mod search;
 mod strand;
 mod study;
 mod substitutions;
@@ -37,10 +39,12 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
         align::register,
         blocks::register,
         files::register,
+        genomes::register,
         hit_writers::register,
         kmers::register,
         pairhmm::register,
         records::register,
+        search::register,
         strand::register,
         study::register,
         substitutions::register,

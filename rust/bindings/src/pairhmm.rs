@@ -70,7 +70,7 @@ struct Expectation<'py> {
 #[pymethods]
 impl Guides {
     #[new]
-    #[pyo3(signature = (targets, queries, workers, *, scoring, nucleotides))]
+    #[pyo3(signature = (targets, queries, workers, *, scoring, nucleotides, starts))]
     fn new(
         py: Python,
         targets: Texts,
@@ -78,10 +78,12 @@ impl Guides {
         workers: Workers,
         scoring: &Scoring,
         nucleotides: bool,
+        starts: Option<Vec<i64>>,
     ) -> Outcome<Self> {
         let pairs = paired(&targets, &queries)?;
-        let found = workers
-            .run(py, |monitor| Ok(pairhmm::search_all(&pairs, &scoring.0, nucleotides, monitor)))?;
+        let found = workers.run(py, |monitor| {
+            Ok(pairhmm::search_all(&pairs, starts.as_deref(), &scoring.0, nucleotides, monitor))
+        })?;
         Ok(Self(found.map_err(|error| describe_side(error, &pairs, &targets, &queries))?))
     }
 

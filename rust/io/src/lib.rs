@@ -18,4 +18,4 @@ pub mod write;
 pub use format::Format;
 pub use input::Input;
 pub use left_out::{LeftOut, Reason};
-pub use records::{Origin, Records};
+pub use records::{Joiner, Origin, Records};

@@ -25,6 +25,26 @@ pub struct Records {
     pub origins: Vec<Origin>,
 }
 
+/// Tells where a long record that comes in pieces goes on from one batch into the next.
+#[derive(Default)]
+pub struct Joiner {
+    /// The file of the last record seen, and how many came before it there.
+    last: Option<(String, usize)>,
+}
+
+impl Joiner {
+    /// Whether the first of these records is more of the last one seen.
+    pub fn continues(&mut self, records: &Records) -> bool {
+        let place = |index: usize| {
+            let Origin { file, skipped, start } = records.origin(index)?;
+            Some((file.clone(), skipped + index - start))
+        };
+        let Some(last) = records.len().checked_sub(1) else { return false };
+        let before = std::mem::replace(&mut self.last, place(last));
+        before.is_some() && before == place(0)
+    }
+}
+
 impl Records {
     /// From texts in memory, with a header for each or for none.
     pub fn from_texts(texts: &[&[u8]], headers: &[String], qualities: &[String]) -> Result<Self> {

@@ -41,8 +41,10 @@ pub struct Guides {
 }
 
 /// Searches every pair on the current pool. Errors index them as `Aligner::align_all` does.
+/// If the targets are parts of one genome, `starts` says where in it each lies.
 pub fn search_all(
     pairs: &Pairs,
+    starts: Option<&[i64]>,
     scoring: &Scoring,
     nucleotides: bool,
     monitor: &Monitor,
@@ -65,7 +67,11 @@ pub fn search_all(
             Search::Found { guides, reversed } => {
                 let [target_length, query_length] = pairs.get(pair).map(<[u8]>::len);
                 let turn = if reversed { target_length as i64 } else { 0 };
-                let start = Site::start_of_row(pairs.get(pair)[0]).ahead(-turn);
+                let start = match starts.map(|starts| starts[pair]) {
+                    Some(start) => Site::default().ahead(if reversed { -start } else { start }),
+                    None => Site::start_of_row(pairs.get(pair)[0]),
+                };
+                let start = start.ahead(-turn);
                 let located = |mut guide: Guide| {
                     guide.site = start.ahead(guide.site.position);
                     Located { guide, pair, reversed, target_length, query_length }

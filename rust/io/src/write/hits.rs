@@ -1,5 +1,6 @@
 //! The aligner's results as a table, as PAF, or as gapped rows.
 
+use super::listings::{Listing, Significance};
 use super::{Dialect, put, put_field};
 use crate::Records;
 use rayon::prelude::*;
@@ -24,23 +25,26 @@ pub const TABLE_HEADER: [&str; 10] = [
     "cigar",
 ];
 
-/// The optional columns of a table. The strand comes last.
+/// The optional columns of a table. The strand comes last, but for a search's columns.
 #[derive(Clone, Copy)]
 pub struct TableColumns {
     pub traceback: bool,
     pub strand: bool,
 }
 
-/// Hits with their sequences. A single target, or a single query, is that of every pair.
+/// Hits with their sequences. A search's `listings` say whose each is. Without them hit n is of
+/// record n, and a single target, or a single query, is that of every pair.
 #[derive(Clone, Copy)]
 pub struct PairedHits<'a> {
     pub hits: &'a [Hit],
+    pub listings: &'a [Listing],
     pub targets: &'a Records,
     pub queries: &'a Records,
 }
 
 /// One of the two sequences of a hit, on the strand that is aligned.
 pub(super) struct Side<'a> {
+    pub index: usize,
     pub name: &'a [u8],
     pub letters: Cow<'a, [u8]>,
     pub qualities: Cow<'a, [u8]>,
@@ -51,6 +55,7 @@ impl<'a> Side<'a> {
     fn new(records: &'a Records, pair: usize, span: &Range<u32>) -> Self {
         let index = pair.min(records.len() - 1);
         Self {
+            index,
             name: records.name(index),
             letters: records.letters.get(index).into(),
             qualities: records.qualities_of(index).into(),
@@ -68,7 +73,7 @@ impl<'a> Side<'a> {
         &self.letters[self.span.clone()]
     }
 
-    fn name_or_star(&self) -> &[u8] {
+    pub fn name_or_star(&self) -> &[u8] {
         if self.name.is_empty() { b"*" } else { self.name }
     }
 }
@@ -77,19 +82,30 @@ pub(super) struct Pair<'a> {
     pub hit: &'a Hit,
     pub target: Side<'a>,
     pub query: Side<'a>,
+    pub significance: Option<Significance>,
+    /// Whether it follows another hit of its query.
+    pub is_secondary: bool,
 }
 
 impl<'a> PairedHits<'a> {
     pub(super) fn pair(&self, index: usize) -> Pair<'a> {
-        let Pair { hit, target, query } = self.as_given(index);
-        Pair { hit, target, query: if hit.reversed { query.turned() } else { query } }
+        let pair = self.as_given(index);
+        if pair.hit.reversed { Pair { query: pair.query.turned(), ..pair } } else { pair }
     }
 
     /// For names and lengths, which need no turning.
     pub(super) fn as_given(&self, index: usize) -> Pair<'a> {
-        let hit = &self.hits[index];
-        let target = Side::new(self.targets, index, &hit.target);
-        Pair { hit, target, query: Side::new(self.queries, index, &hit.query) }
+        let (hit, in_step) =
+            (&self.hits[index], Listing { target: index, query: index, significance: None });
+        let Listing { target, query, significance } = *self.listings.get(index).unwrap_or(&in_step);
+        let before = index.checked_sub(1).and_then(|before| self.listings.get(before));
+        Pair {
+            hit,
+            target: Side::new(self.targets, target, &hit.target),
+            query: Side::new(self.queries, query, &hit.query),
+            significance,
+            is_secondary: before.is_some_and(|before| before.query == query),
+        }
     }
 
     /// The end of a run of pairs from `start` whose text has about this many bytes. A short query
@@ -119,7 +135,7 @@ impl<'a> PairedHits<'a> {
 
     pub fn table(&self, pairs: Range<usize>, dialect: Dialect, columns: TableColumns) -> Vec<u8> {
         let tab = dialect.separator();
-        self.text(pairs, |text, Pair { hit, target, query }| {
+        self.text(pairs, |text, Pair { hit, target, query, significance, .. }| {
             for side in [&target, &query] {
                 dialect.put_name(text, side.name_or_star());
                 text.push(tab as u8);
@@ -139,6 +155,10 @@ impl<'a> PairedHits<'a> {
             if columns.strand {
                 text.extend_from_slice(&[tab as u8, if hit.reversed { b'-' } else { b'+' }]);
             }
+            if !self.listings.is_empty() {
+                put_field(text, tab as u8, hit.columns - hit.matches);
+                significance.into_iter().for_each(|significance| significance.put(text, tab));
+            }
             text.push(b'\n');
         })
     }
@@ -146,7 +166,7 @@ impl<'a> PairedHits<'a> {
     /// For `nucleotides`, NM is SAM's, in which an unknown base matches nothing.
     pub fn paf(&self, pairs: Range<usize>, nucleotides: bool) -> Vec<u8> {
         self.text(pairs, |text, pair| {
-            let Pair { hit, target, query } = &pair;
+            let Pair { hit, target, query, .. } = &pair;
             let (span, strand) =
                 (hit.query_as_given(query.letters.len()), if hit.reversed { "-\t" } else { "+\t" });
             for (side, span, after) in [(query, &span, strand), (target, &hit.target, "")] {
@@ -156,6 +176,12 @@ impl<'a> PairedHits<'a> {
             let edits = if nucleotides { pair.differences().0 } else { hit.columns - hit.matches };
             put!(text, "{}\t{}\t255\tNM:i:{edits}", hit.columns - edits, hit.columns);
             put!(text, "\tAS:i:{}\tZS:f:{}", hit.score.round() as i32, hit.score);
+            if !self.listings.is_empty() {
+                put!(text, "\ttp:A:{}", if pair.is_secondary { 'S' } else { 'P' });
+            }
+            if let Some(Significance { evalue, .. }) = pair.significance {
+                put!(text, "\tZE:f:{evalue:.2e}");
+            }
             put!(text, "\tZO:i:{}\tcg:Z:{}\tcs:Z:", u8::from(hit.optimal), hit.cigar);
             pair.put_cs(text);
             text.push(b'\n');
@@ -165,7 +191,7 @@ impl<'a> PairedHits<'a> {
     /// The gapped rows, with their names and coordinates.
     pub fn alignments(&self, pairs: Range<usize>) -> Blocks {
         let mut blocks = Blocks::default();
-        for Pair { hit, target, query } in pairs.map(|index| self.pair(index)) {
+        for Pair { hit, target, query, .. } in pairs.map(|index| self.pair(index)) {
             let rows = cigar::rows(&hit.cigar, [target.aligned(), query.aligned()]);
             for ((side, reverse), row) in [(target, false), (query, hit.reversed)].iter().zip(rows)
             {

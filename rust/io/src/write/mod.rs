@@ -2,6 +2,7 @@
 
 mod aligned;
 mod hits;
+mod listings;
 mod reads;
 mod sam;
 mod table;
@@ -9,6 +10,7 @@ mod table;
 pub(crate) use aligned::PAIR_MARK;
 pub use aligned::{AlignedFormat, aligned};
 pub use hits::{PairedHits, TABLE_HEADER, TableColumns};
+pub use listings::{Listing, SEARCH_HEADER, Significance};
 pub use reads::{SequenceFormat, sequences};
 pub use sam::SamWriter;
 pub use table::{Column, Dialect};

@@ -15,6 +15,7 @@ use noodles_sam::alignment::record_buf::data::field::Value;
 use noodles_sam::header::record::value::{Map, map::ReferenceSequence};
 use seqgrain_core::align::cigar;
 use seqgrain_core::{Error, Result};
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZero;
 use std::ops::Range;
@@ -38,17 +39,18 @@ impl SamWriter {
     }
 
     pub fn records(&mut self, all: &PairedHits, pairs: Range<usize>) -> Result<Vec<u8>> {
+        let mut added = HashSet::new();
         for index in pairs.clone() {
             let Pair { target, query, .. } = all.as_given(index);
-            if index == pairs.start || all.targets.len() > 1 {
+            if added.insert(target.index) {
                 self.add_target(target.name, &target.letters).map_err(|why| {
-                    let place = all.targets.describe(index.min(all.targets.len() - 1));
+                    let place = all.targets.describe(target.index);
                     Error::Input(format!("{place}: {why}"))
                 })?;
             }
             let name = sam_names::query(query.name);
             if name.len() > LONGEST_QUERY_NAME {
-                let place = all.queries.describe(index.min(all.queries.len() - 1));
+                let place = all.queries.describe(query.index);
                 return Err(Error::Input(format!(
                     "{place}: SAM allows a name of {LONGEST_QUERY_NAME} characters at most"
                 )));
@@ -88,7 +90,7 @@ impl SamWriter {
     }
 
     fn record(&self, pair: &Pair) -> RecordBuf {
-        let Pair { hit, target, query } = pair;
+        let Pair { hit, target, query, significance, is_secondary } = pair;
         let mut record = RecordBuf::default();
         *record.name_mut() =
             (!query.name.is_empty()).then(|| sam_names::query(query.name)[..].into());
@@ -96,7 +98,9 @@ impl SamWriter {
         *record.quality_scores_mut() =
             query.qualities.iter().map(|quality| quality - b'!').collect();
         *record.mapping_quality_mut() = None;
-        let strand = if hit.reversed { Flags::REVERSE_COMPLEMENTED } else { Flags::empty() };
+        let mut flags = Flags::empty();
+        flags.set(Flags::REVERSE_COMPLEMENTED, hit.reversed);
+        flags.set(Flags::SECONDARY, *is_secondary);
         let (edits, md) = pair.differences();
         let data = record.data_mut();
         data.insert(Tag::EDIT_DISTANCE, Value::from(edits));
@@ -106,9 +110,12 @@ impl SamWriter {
             Value::from((hit.score as f32).clamp(f32::MIN, f32::MAX)),
         );
         data.insert(Tag::new(b'Z', b'O'), Value::from(u8::from(hit.optimal)));
+        if let Some(significance) = significance {
+            data.insert(Tag::new(b'Z', b'E'), Value::from(significance.evalue as f32));
+        }
         if target.span.len() + query.span.len() == hit.columns as usize {
             // No letter is paired with another.
-            *record.flags_mut() = Flags::UNMAPPED | strand;
+            *record.flags_mut() = Flags::UNMAPPED | flags;
             *record.mapping_quality_mut() = 0.try_into().ok();
             return record;
         }
@@ -125,7 +132,7 @@ impl SamWriter {
         let clip = |length: usize| (length > 0).then(|| Op::new(Kind::SoftClip, length));
         let (before, after) = (clip(query.span.start), clip(query.letters.len() - query.span.end));
         *record.cigar_mut() = before.into_iter().chain(runs).chain(after).collect();
-        *record.flags_mut() = strand;
+        *record.flags_mut() = flags;
         *record.reference_sequence_id_mut() =
             self.header.reference_sequences().get_index_of(&sam_names::target(target.name)[..]);
         *record.alignment_start_mut() = Position::new(target.span.start + 1);
