@@ -11,6 +11,7 @@ from .harness import MISSED
 SECTIONS = (
     "aligning",
     "similar",
+    "searching",
     "fitting",
     "files",
     "strands",

@@ -5,6 +5,7 @@ Each cell is also timed with AVX2, and in the release at SEQGRAIN_RELEASED if th
 
 import os
 import pickle
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -137,7 +138,9 @@ def beside_release(command: list[object], target: float) -> None:
 
 def real_pairs(*names: str) -> Iterator[tuple[str, Pairs]]:
     for name in names or REAL:
-        target, query = (text.upper() for text in sg.read_sequences(list(map(data, REAL[name]))))
+        # The peers know nothing of ambiguity codes, so those are left out.
+        texts = sg.read_sequences(list(map(data, REAL[name])))
+        target, query = (re.sub("[^ACGT]", "", text) for text in texts)
         yield name, ([target], [query])
 
 
