@@ -4,11 +4,30 @@ import shlex
 import subprocess
 
 import nbformat
+import numpy as np
 import pytest
-from helpers import EXAMPLES, ROOT, SEQGRAIN
+import seqgrain as sg
+from helpers import AMINO_ACIDS, EXAMPLES, ROOT, SEQGRAIN, fasta, random_text
 from nbclient import NotebookClient
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def write_search_inputs():
+    made, random = sg.simulate_pairs(20, 3000), np.random.default_rng(1)
+    proteins = [random_text(random, 100, AMINO_ACIDS) for _ in range(20)]
+    for name, texts in {
+        "references": made.targets,
+        "amplicons": [text[100:350] for text in made.targets],
+        "barcodes": [text[:300] for text in made.targets],
+        "proteome": proteins,
+        "proteins": proteins[:3],
+        "reads": made.queries,
+        "primer": [made.queries[0][50:75]],
+        "genome": ["".join(made.targets)],
+        "contigs": made.queries,
+    }.items():
+        fasta(f"{name}.fa", texts)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -16,6 +35,8 @@ def test_examples_run_and_links_resolve(page):
     """Python blocks run in order, as do the lines of `sh` blocks that call seqgrain."""
     os.symlink(EXAMPLES, "examples")
     text, names = page.read_text(), {}
+    if page.name == "searching.md":
+        write_search_inputs()
     for language, block in re.findall(
         r"^```(python|sh)\n(.*?)^```", text, re.MULTILINE | re.DOTALL
     ):
