@@ -37,6 +37,11 @@ pub(super) struct Tariffs {
     pub spared: f64,
 }
 
+/// What is taken off the charges for each end. A local alignment's can spoil a seed for less.
+pub(super) fn refund(mode: Mode, charge: f64) -> f64 {
+    if mode.local { charge } else { 0.0 }
+}
+
 impl Losses {
     /// A target letter's share is `target_part` of its score against itself.
     pub fn new(scoring: &Scoring, target_part: f64) -> Self {

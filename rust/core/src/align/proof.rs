@@ -6,7 +6,7 @@
 
 use super::band::Band;
 use super::job::{Mode, Pair};
-use super::losses::{Amounts, EVEN, Losses, SPARING, TARIFFS};
+use super::losses::{Amounts, EVEN, Losses, SPARING, TARIFFS, refund};
 use super::path::{Path, Span};
 use super::scoring::Scoring;
 use super::seeds::{Run, Seeds};
@@ -161,11 +161,6 @@ impl Prover<'_> {
         };
         Findings { certain, band: band.intersection(near) }
     }
-}
-
-/// A local alignment's end can spoil a seed for less than the charge.
-fn refund(mode: Mode, charge: f64) -> f64 {
-    if mode.local { charge } else { 0.0 }
 }
 
 /// Makes the legs those that a sweep from the other end meets.

@@ -176,8 +176,10 @@ impl Scoring {
             let best = |a| (0..size).map(|b| table[a * own + b * other]).fold(f64::MIN, f64::max);
             Ceilings::new((0..size).map(best).collect(), common as u8)
         };
-        let gaps = gaps
-            .map(|own| GapCosts { open: own.open / multiplier, extend: own.extend / multiplier });
+        let gaps = gaps.map(|own| GapCosts {
+            open: own.open / multiplier, // Adding zero turns -0.0, which would divide to the wrong infinity, into 0.0.
+            extend: own.extend / multiplier + 0.0,
+        });
         let wins = |a: usize, b: usize| {
             a == b || table[a * size + a] > table[a * size + b].max(table[b * size + a])
         };
@@ -220,15 +222,19 @@ impl Scoring {
         counts
     }
 
-    /// Whether nothing scores as well as a match: no other pair, no gap, and in local mode no end.
-    pub(super) fn matches_win(&self, mode: Mode) -> bool {
+    /// Whether `losses` exist. For that nothing may score as well as a match: no other pair, no
+    /// gap, and no end of the query.
+    pub(super) fn has_losses(&self, mode: Mode) -> bool {
         let (Gaps { deletion, insertion }, least) = (self.gaps, self.query_ceilings.least);
         let unpaired = match mode {
             Mode::GLOBAL => deletion.extend + insertion.extend,
             Mode::LOCAL => 0.0,
             _ => insertion.extend,
         };
-        self.diagonal_wins && self.gaps.are_affine() && least + unpaired > 0.0
+        self.diagonal_wins
+            && (mode.local || !(mode.query_start || mode.query_end))
+            && self.gaps.are_affine()
+            && least + unpaired > 0.0
     }
 
     /// Whether no sum of scores over a span, even in sixteenths, is rounded. Otherwise ties depend
@@ -247,7 +253,7 @@ impl Scoring {
         query.len() + ((ceiling - goal) / self.gaps.deletion.extend).min(length as f64) as usize
     }
 
-    /// Only for scores under which `matches_win`.
+    /// Only for scores that `has_losses` accepts.
     pub(super) fn losses(&self, target_has_shares: bool) -> &Losses {
         let part = if target_has_shares { 0.5 } else { 0.0 };
         self.losses[usize::from(target_has_shares)].get_or_init(|| Losses::new(self, part))

@@ -77,12 +77,8 @@ impl Aligner<'_> {
         batch.fill_whole(monitor)
     }
 
-    /// Whether the losses of docs/methods.md exist, on which regions rest.
     fn has_regions(&self) -> bool {
-        let Mode { local, query_start, query_end, .. } = self.mode;
-        self.band.is_none()
-            && (local || !(query_start || query_end))
-            && self.scoring.matches_win(self.mode)
+        self.band.is_none() && self.scoring.has_losses(self.mode)
     }
 }
 
@@ -119,7 +115,9 @@ impl<'a> Batch<'a> {
         for (at, pair) in self.pairs.iter().enumerate() {
             let is_huge = pair.cells() > MAX_CELLS;
             let is_hopeful = misses < DISCOURAGED_AFTER || misses % DISCOURAGED_AFTER == 0;
-            if has_regions && (is_hopeful || is_huge) && self.locate(at) {
+            // Where few pairs are filled whole they share vectors poorly, so a guide is worth more.
+            let is_rare_miss = at >= DISCOURAGED_AFTER && 4 * self.whole.len() < at;
+            if has_regions && (is_hopeful || is_huge) && self.locate(at, is_rare_miss) {
                 misses = 0;
                 continue;
             }
@@ -133,11 +131,12 @@ impl<'a> Batch<'a> {
     }
 
     /// Starts a pair on its way, if it has a guide that costs less than it would save.
-    fn locate(&mut self, at: usize) -> bool {
+    fn locate(&mut self, at: usize, is_patient: bool) -> bool {
         let (aligner, pair) = (self.aligner, &self.pairs[at]);
         let Some(patience) = differences_worth_following(aligner, pair, self.pairs.len()) else {
             return false;
         };
+        let patience = patience.saturating_add(if is_patient { patience / 2 } else { 0 });
         if !self.sketch.draw(pair, aligner.mode, aligner.level, patience) {
             return false;
         }

@@ -5,7 +5,7 @@
 use super::Search;
 use super::shelf::SHELF_TARGETS;
 use crate::Ragged;
-use crate::align::losses::EVEN;
+use crate::align::losses::{EVEN, refund};
 use crate::align::{Aligner, Mode};
 use crate::words::rolling;
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
@@ -25,8 +25,7 @@ impl Presence {
         (criteria.top.is_some() || criteria.need_alignments())
             && scoring.common == 4
             && scoring.integral
-            && (mode.local || !(mode.query_start || mode.query_end))
-            && scoring.matches_win(Self::relaxed(*mode))
+            && scoring.has_losses(Self::relaxed(*mode))
             && targets.get(0).len() < 1 << (2 * WORD - 1)
             && queries.len() * targets.len() >= LEAST_PAIRS
             && queries.iter().map(|query| query.len()).take(100).sum::<usize>() >= 50 * WORD
@@ -55,11 +54,10 @@ impl Presence {
         let (losses, mode) = (aligner.scoring.losses(false), Self::relaxed(aligner.mode));
         let charge = losses.tariffs(highest, mode, WORD).charge[EVEN];
         let lossless = losses.shares([&[], query]);
-        // Each end of a local alignment can spoil a seed for less.
-        let spared = if mode.local { 2 } else { 0 };
+        let spared = 2.0 * refund(mode, charge);
         let seeds = dispatch!(aligner.level, simd => self.count_seeds(simd, query));
         seeds.into_iter().flatten().map(move |count| {
-            aligner.scoring.real(lossless - charge * f64::from(count.saturating_sub(spared)))
+            aligner.scoring.real(lossless - (charge * f64::from(count) - spared).max(0.0))
         })
     }
 

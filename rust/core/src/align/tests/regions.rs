@@ -233,7 +233,7 @@ fn the_region_of_a_wrong_path_holds_the_reference_alignment() {
     for case in cases(600) {
         let random = &mut Stream::new(6, case);
         let scoring = &random_scoring(random, Mode::GLOBAL);
-        if !scoring.matches_win(Mode::GLOBAL) {
+        if !scoring.has_losses(Mode::GLOBAL) {
             continue;
         }
         let texts = hostile_pair(random, 300, Mode::GLOBAL);
