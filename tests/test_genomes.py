@@ -102,6 +102,15 @@ def test_unrelated_genomes_get_an_error(contigs):
     assert "a.fa and b.fa" in message and "look unrelated" in message
 
 
+@pytest.mark.parametrize(("count", "length"), [(5, 20_000), (400, 1000)])
+def test_a_few_chance_matches_are_not_fitted(count, length):
+    random = np.random.default_rng(1)
+    targets, queries = ([random_text(random, length) for _ in range(count)] for _ in range(2))
+    queries[0] = targets[0][:60] + queries[0][60:]
+    with pytest.raises(sg.SeqgrainError, match="look unrelated"):
+        sg.train_matrix(targets, queries)
+
+
 def test_a_foreign_letter_is_named_with_its_record(blocks):
     draft = write("b.fa", f">one\n{blocks[1][0]}\n>two\n{blocks[1][1]}J\n")
     with pytest.raises(sg.SeqgrainError, match=r'b.fa, record 2 \("two"\): \'J\''):

@@ -14,7 +14,7 @@ NOTEBOOK_ROWS = 40
 
 def counted(number: float, noun: str, ending: str = "s") -> str:
     """As in "1 pair" and "2,000 pairs"."""
-    return f"1 {noun}" if round(number) == 1 else f"{number:,.0f} {noun}{ending}"
+    return f"1 {noun}" if round(number) == 1 else f"{round(number):,} {noun}{ending}"
 
 
 def show(value: object) -> str:

@@ -27,6 +27,8 @@ SAMPLE_LETTERS = 2_000_000
 SURELY_PAIRED, CLEARLY_MORE = 0.9, 0.1
 # Unrelated genomes share less than this of the smaller one, in genes such as rRNA's.
 LEAST_SHARED = 0.05
+# Shorter records that seem unrelated are left to training, which finds more distant pairs.
+SHORTEST_GENOME = 5000
 # Records longer than the first are not paired in step, nor are those longer than the second in a
 # source with more letters than the third. They are chromosomes, and would fill the memory.
 LONGEST_PAIRED, LONGEST_READ, MOST_HELD = 10_000_000, 100_000, 50_000_000
@@ -41,7 +43,7 @@ class _Side:
         is_streamed = isinstance(found, Files) and found.can_be_reread
         self.source = found if is_streamed else Borrowed.of(found)
         self.sample, self.left_out = _native.Sampler(letters=SAMPLE_LETTERS), NOTHING
-        self._threads = threads
+        self.has_qualities, self._threads = False, threads
 
     def batches(self) -> Iterator[Borrowed]:
         if not isinstance(self.source, Files):
@@ -57,6 +59,7 @@ class _Side:
         for batch in self.batches():
             self.sample.add(batch.texts, scoring=scoring, role=role)
             self.left_out += batch.left_out
+            self.has_qualities |= not isinstance(batch.texts, tuple) and batch.texts.has_qualities
 
     @property
     def fits_in_memory(self) -> bool:
@@ -85,7 +88,7 @@ def pair_up(
         if (share := guided_share(in_step.sides, threads)) >= SURELY_PAIRED:
             return in_step
     placed, shared = _place(sides, threads, progress)
-    are_genomes = min(side.sample.longest for side in sides) > LONGEST_READ
+    are_genomes = min(side.sample.longest for side in sides) > SHORTEST_GENOME
     if in_step and shared < share + CLEARLY_MORE and (share >= LEAST_SHARED or not are_genomes):
         return in_step
     if shared < LEAST_SHARED:
@@ -107,8 +110,10 @@ def _place(
     """The pairs, and the share of the smaller source that they stand for.
 
     Reads must be the side that is sampled, or each piece would choose the read that fits it best.
+    They are known by their qualities, or else by being shorter.
     """
-    samples_targets = sides[0].sample.longest < sides[1].sample.longest
+    first, second = ((not side.has_qualities, side.sample.longest) for side in sides)
+    samples_targets = first < second
     sampled, genome = sides if samples_targets else sides[::-1]
     placer = _native.Placer(sampled.sample, workers(threads), genome_letters=genome.sample.letters)
     with Progress(progress, "placing", "letters", genome.sample.letters) as advance:

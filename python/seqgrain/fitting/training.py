@@ -25,6 +25,9 @@ from .pairing import Pairing, pairs_within, without_stops
 from .result import MatrixFit
 from .substitution_types import types_of
 
+# Chance aligns less than this share of the letters of unrelated pairs.
+CHANCE_SHARE = 0.005
+
 
 def train_matrix(
     targets: AlignmentSource,
@@ -118,17 +121,32 @@ def train_matrix(
         threads=threads,
         progress=progress,
     )
-    if not len(learnt.related["pair"]):
-        place = f"{name}: " if name else ""
-        raise SeqgrainError(
-            f"{place}no usable columns: none of the {len(sides):,} pairs looks related"
-        )
+    _refuse_if_unrelated(learnt, sides, name)
     training = _account(learnt, pairing, one_source=queries is None)
     counts = replace(learnt.counts, left_out_of_files=sides.left_out)
     choice = choose(counts, types, method, threads)
     return MatrixFit(
         Findings(counts, choice, estimate(counts, choice, shrink), training, name, learnt.feedback)
     )
+
+
+def _refuse_if_unrelated(learnt: Learnt, sides: Paired, name: str) -> None:
+    """Among many unrelated pairs a few always look related, and a fit to those would be noise."""
+    place, related = f"{name}: " if name else "", len(np.unique(learnt.related["pair"]))
+    if not related:
+        which = (
+            f"none of the {len(sides):,} pairs looks"
+            if len(sides) > 1
+            else "the pair does not look"
+        )
+        raise SeqgrainError(f"{place}no usable columns: {which} related")
+    letters = np.minimum(sides.targets.lengths, sides.queries.lengths).sum()
+    if learnt.counts.columns < CHANCE_SHARE * letters:
+        raise SeqgrainError(
+            f"{place}the pairs look unrelated: only {learnt.counts.columns:,.0f} of {letters:,} "
+            "letters align; for a genome and its reads, give just two sources, with all the reads "
+            "in one file or folder"
+        )
 
 
 def _account(learnt: Learnt, pairing: Pairing, *, one_source: bool) -> Training:
