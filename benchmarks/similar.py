@@ -170,7 +170,9 @@ def edits() -> None:
 
 
 def fitted() -> None:
-    first, second = map(data, REAL["H. pylori E"])
+    first, second = (
+        data(f"dna_unaligned/H_pylori_{name}.fa.gz") for name in ("G27", "SJM180_contigs")
+    )
     matrix = sg.train_matrix(first, second).matrix
     for (length, apart), target in TARGETS.items():
         work = edited_pairs(COUNTS[length], length, apart, substitutions=0.8)

@@ -111,6 +111,39 @@ def test_one_set_gives_each_pair_once(top):
         assert rows(sg.search(texts, None, BLASTN, "global", top, executor=executor)) == rows(hits)
 
 
+def test_in_one_set_it_is_the_shorter_sequence_that_lies_inside():
+    texts = ["ACGTTGCATGCCGATAGCTAGGATCCATGCAAGT", "GCATGCCGATAGCTAGGATCC"]
+    assert rows(sg.search(texts, None, BLASTN, "semiglobal")) == [(1, 0, 42, "+", "21=")]
+    texts = family(3, 60, 90)
+    with ThreadPoolExecutor(2) as executor:
+        parts = sg.search(texts, None, BLASTN, "semiglobal", 2, executor=executor)
+    assert rows(parts) == rows(sg.search(texts, None, BLASTN, "semiglobal", 2))
+
+
+def test_nucleotides_among_proteins_get_a_warning():
+    with pytest.warns(sg.SeqgrainWarning, match="look like nucleotides"):
+        sg.search(family(1, 3, 100, AMINO_ACIDS), family(1, 3, 100), "BLOSUM62")
+
+
+def test_a_gap_that_is_free_to_extend_may_be_written_as_minus_zero():
+    random, matrix = np.random.default_rng(1), sg.ScoringMatrix.simple(gap_open=5, gap_extend=-0.0)
+    start, middle, end = (random_text(random, length) for length in (20, 30, 20))
+    hits = sg.search([start + middle + end] * 3, start + end, matrix, "semiglobal")
+    assert hits.scores.tolist() == [75] * 3
+
+
+def test_the_evalue_limit_is_applied_before_the_best_are_chosen():
+    random = np.random.default_rng(1)
+    texts = [random_text(random, length, AMINO_ACIDS) for length in range(240, 40, -5)]
+    every = sg.search(texts, None, "BLOSUM62", top=None, max_evalue=None)
+    for limit in np.sort(every.evalues)[5:60] * 0.9999:
+        passing, best = every[every.evalues <= limit], {}
+        for query, target, score, *_ in sorted(rows(passing), key=lambda row: (-row[2], *row[:2])):
+            best |= {one: (query, target, score) for one in (query, target) if one not in best}
+        hits = sg.search(texts, None, "BLOSUM62", top=1, max_evalue=limit)
+        assert {row[:3] for row in rows(hits)} == set(best.values())
+
+
 def test_a_degenerate_letter_matches_but_an_unknown_one_does_not():
     primer, flank = "GTGYCAGCMGCCGCGGTAA", "TTTTTTTTTT"
     sites = "GTGCCAGCAGCCGCGGTAA", "GTGACAGCAGCCGCGGTAA", "GTGCCAGCAGCCNCGGTAA", "N" * 19

@@ -31,7 +31,7 @@ class SearchHits(Alignments):
     matches those that it stands for.
 
     Attributes:
-        has_evalues: Whether the search was local, and was asked for E-values.
+        has_evalues: Whether the search was local, under scores that have local statistics.
         is_one_set: Whether the targets were searched against each other.
 
     Examples:

@@ -33,6 +33,9 @@ DECAY_RATIOS = np.linspace(0.4, 1.3, 61)
 GAP_GROWTH = 0.65
 # With gaps, it is taken to be at least this share of the background's.
 LEAST_DECAY = 0.35
+# Beyond this many bits, every pair's odds fall at the background's rate. Otherwise one odd target
+# would cast doubt on all of a query's strong hits.
+BIASED_BITS = 60
 # The pairs that are weighed at once.
 PAIRS_AT_ONCE = 200_000
 
@@ -93,18 +96,32 @@ class SearchSpace:
         gumbel, (distinct, places) = self.gumbel, np.unique(scores, return_inverse=True)
         in_targets = gumbel.room(self.lengths, distinct[:, None]) @ self.counts
         cells = gumbel.room(self.query_lengths[queries], scores) * in_targets[places]
-        odds = np.zeros(len(scores))
+        odds, modest = (
+            np.zeros(len(scores)),
+            np.minimum(distinct, BIASED_BITS * np.log(2) / gumbel.decay),
+        )
+        rest = distinct - modest
         for decay, shares in zip(self.decays, self.shares, strict=True):
-            odds += shares[queries] * np.exp(-decay * distinct)[places]
+            odds += shares[queries] * np.exp(-decay * modest - gumbel.decay * rest)[places]
         return np.asarray(gumbel.rate * cells * odds)
 
     def least_scores(self, evalue: float) -> Floats:
-        """For each query, a score a little below the lowest that has this E-value or less."""
-        low, step = np.zeros(len(self.query_lengths)), 1024 / self.gumbel.decay
-        for _ in range(14):
-            low += step * (self.evalues(low + step, slice(None)) > evalue)
+        """For each query, the lowest score that has this E-value or less, to a millionth."""
+
+        def excess(scores: Floats) -> Floats:
+            found = self.evalues(scores, slice(None))
+            return np.asarray(np.log(found + 1e-300) - np.log(evalue + 2e-300))
+
+        low, step = np.zeros(len(self.query_lengths)), 4096 / self.gumbel.decay
+        for _ in range(13):
             step /= 2
-        return low
+            low += step * (excess(low + step) > 0)
+        # The logarithm of an E-value is nearly straight, so Newton's method ends it quickly.
+        for _ in range(3):
+            here = excess(low)
+            slopes = np.minimum((excess(low + 1e-3 * step) - here) / (1e-3 * step), -1e-3 / step)
+            low = np.maximum(low - np.clip(here / slopes, -step, step), 0)
+        return np.asarray(low - 1e-6 * step)
 
 
 def _background(counts: Integers, letters: str, strand: str) -> Floats:
@@ -142,6 +159,11 @@ class _Weigher:
         # The logarithm of the mean odds, over the decay, is nearly straight between these.
         self._ratios = 0.7, 1.0
         own = self._frequencies(targets)
+        if len(background) <= len(DNA):
+            # With so few letters, many targets are alike enough to be weighed as one.
+            keys = np.rint(100 * own) @ 101.0 ** np.arange(len(background))
+            _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+            own, self._weights = own[firsts], np.bincount(groups, self._weights).astype(np.float64)
         self._odds = [(own @ np.exp(ratio * scores)).T for ratio in self._ratios]
 
     def _frequencies(self, counts: Integers) -> Floats:

@@ -60,6 +60,7 @@ class _Job:
         )
 
     def pairs(self, queries: range) -> int:
+        """For a progress bar."""
         if self.queries is not None:
             return len(queries) * len(self.targets)
         return len(queries) * (2 * len(self.targets) - queries.start - queries.stop - 1) // 2
@@ -89,7 +90,8 @@ def search(
     Args:
         targets: Files, a collection of sequences, or one bare sequence.
         queries: The same. With None, the targets are searched against each other, each pair once:
-            the earlier sequence is the query, and a pair is kept if it is among the best of either.
+            the query is the earlier sequence, or in semiglobal mode the shorter, and a pair is kept
+            if it is among the best of either.
         matrix: A `ScoringMatrix`, a name such as "BLOSUM62" or "+2/-3", a path, or a Biopython
             array.
         mode: "global" aligns both sequences whole, "local" their best parts, and "semiglobal" the
@@ -140,6 +142,7 @@ def search(
     )
     if scores.coding.letters == PROTEIN:
         first.expect(PROTEIN, "the matrix")
+        second.expect(PROTEIN, "the matrix")
     criteria = replace(
         Criteria.none(scores, len(second)),
         top=None if top is None else whole_number("top", top, 1),
@@ -204,7 +207,7 @@ def _best_of_either(hits: _native.Hits, top: int | None) -> _native.Hits:
     if top is None:
         return hits
     queries, targets = hits.query_indices(), hits.target_indices()
-    owners, others = np.concatenate([queries, targets]), np.concatenate([targets, queries])
-    order = np.lexsort((others, -np.tile(hits.scores(), 2), owners))
+    owners = np.concatenate([queries, targets])
+    order = np.lexsort((*np.tile([targets, queries, -hits.scores()], 2), owners))
     ranks = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
     return hits.select(np.unique(order[ranks < top] % max(len(hits), 1)))

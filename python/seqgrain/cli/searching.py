@@ -69,6 +69,8 @@ def search(
     It is exact, and gives one hit for each pair. Without QUERIES, the targets are searched against
     each other, each pair once. The targets are held in memory, and the queries are streamed.
     """
+    import numpy as np
+
     from .._tables import counted
     from ..aligning.encoders import search_format
     from ..data.reading_sequences import Borrowed
@@ -83,12 +85,13 @@ def search(
     check_paths([target_files, query_files, choice.matrix], [output])
     format = search_format(output, format)
     is_square = format == "identities"
+    top = top or (None if keeps_all or is_square else 10)
     if choice.matrix:
         choice.suited_to()
     targets = Borrowed.of(target_files)
     if not len(targets):
         raise sg.SeqgrainError(f"{target_files}: holds no sequences")
-    left_out, queries, hits, missed = targets.left_out, 0, 0, 0
+    left_out, queries, hits, missed, full = targets.left_out, 0, 0, 0, 0
 
     def batches() -> Iterator[Borrowed | None]:
         nonlocal left_out
@@ -109,7 +112,7 @@ def search(
                 batch,
                 choice.suited_to(targets, *([batch] if batch else [])),
                 mode or ("global" if is_square else "local"),
-                top or (None if keeps_all or is_square else 10),
+                top,
                 None if no_evalues else max_evalue,
                 min_identity,
                 strand or "both",
@@ -121,10 +124,12 @@ def search(
             writer.write(found)
             queries, hits = queries + len(batch or targets), hits + len(found)
             missed += len(found.missed_queries)
+            full += int((np.bincount(found.query_indices) >= top).sum()) if top else 0
     among = f" in {counted(len(targets), 'target')}" if query_files else ""
+    cut = f", and {full:,} reached --top {top} and may have more" if full else ""
     say(
         f"Found {counted(hits, 'hit')} of {counted(queries, 'sequence')}{among}, under {choice}; "
-        f"{missed:,} had none.{also_left_out(left_out)}"
+        f"{missed:,} had none{cut}.{also_left_out(left_out)}"
     )
 
 

@@ -19,8 +19,7 @@ pub(super) struct Candidate {
     pub is_traced: bool,
 }
 
-/// For one query this orders by target. In a set searched against itself, it orders one
-/// sequence's hits by the other sequence, whichever of the two is the query.
+/// From the highest score, then by query, then by target.
 fn rank(first: &Candidate, second: &Candidate) -> Ordering {
     let places = |one: &Candidate| (one.query, one.target);
     second.hit.score.total_cmp(&first.hit.score).then(places(first).cmp(&places(second)))

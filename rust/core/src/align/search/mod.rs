@@ -28,7 +28,7 @@ pub struct Search<'a> {
     pub targets: &'a [&'a [u8]],
     pub queries: &'a [&'a [u8]],
     /// If the queries are some of the targets, the first one's place among them. Each then meets
-    /// only later targets, and a pair is kept if it is among the best of either sequence.
+    /// only later targets, or in semiglobal mode longer ones first. A pair is kept if it is among the best of either sequence.
     pub first_query: Option<usize>,
 }
 

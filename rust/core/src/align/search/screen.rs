@@ -6,6 +6,7 @@
 
 use crate::align::{Aligner, Mode, Scoring};
 use crate::simd::transposed;
+use crate::{Monitor, Result};
 use fearless_simd::{dispatch, prelude::*};
 
 /// The letters of the targets that are filled side by side, so that their sums overlap in time.
@@ -107,22 +108,23 @@ impl Screen {
         columns: &Columns,
         goal: f64,
         aligner: &Aligner,
-    ) -> impl Iterator<Item = Screened> {
+        monitor: &Monitor,
+    ) -> Result<impl Iterator<Item = Screened>> {
         let bound = move |cell: i8, length: usize| self.bound(cell, length, aligner.scoring);
         let length = query.len();
         let hopeless = (i8::MIN..=i8::MAX)
             .take_while(|&cell| !self.local && bound(cell, length) < goal)
             .last();
         let found = dispatch!(aligner.level, simd => match self.local {
-            true => self.fill::<_, true>(simd, query, columns, None),
-            false => self.fill::<_, false>(simd, query, columns, hopeless),
-        });
+            true => self.fill::<_, true>(simd, query, columns, None, monitor),
+            false => self.fill::<_, false>(simd, query, columns, hopeless, monitor),
+        })?;
         let floor = hopeless.unwrap_or(i8::MIN);
         let stuck = if self.local { i8::MAX } else { floor };
-        found.into_iter().map(move |(cell, end)| Screened {
+        Ok(found.into_iter().map(move |(cell, end)| Screened {
             bound: bound(cell.max(floor), length),
             end: (self.is_exact && cell.max(floor) != stuck).then_some(end),
-        })
+        }))
     }
 
     /// Each lane's best cell, and the end of the first stride that has it.
@@ -136,7 +138,8 @@ impl Screen {
         query: &[u8],
         columns: &Columns,
         hopeless: Option<i8>,
-    ) -> [(i8, usize); 64] {
+        monitor: &Monitor,
+    ) -> Result<[(i8, usize); 64]> {
         let (lanes, splat) = (<S::i8s as SimdBase<S>>::LEN, |value: i8| S::i8s::splat(simd, value));
         let start = splat(if LOCAL { i8::MIN } else { i8::MAX });
         let (deletion_open, deletion_extend) = (splat(self.deletion[0]), splat(self.deletion[1]));
@@ -156,6 +159,7 @@ impl Screen {
             (vec![[start; STRIDE]; self.scores.len()], edge, [0; 64]);
         let mut alive = query.len();
         for (index, stride) in columns.0.chunks_exact(STRIDE * lanes).enumerate() {
+            monitor.check()?;
             self.look_up(simd, stride, &used, &mut profile);
             let (mut diagonal, mut peak) = ([start; STRIDE], splat(i8::MIN));
             let mut insertion = [start.saturating_sub(insertion_open); STRIDE];
@@ -193,7 +197,7 @@ impl Screen {
                 alive = query.len().min(alive + STRIDE);
             }
         }
-        std::array::from_fn(|lane| (best[lane % lanes], ends[lane]))
+        Ok(std::array::from_fn(|lane| (best[lane % lanes], ends[lane])))
     }
 
     /// The scores of some columns against each code that the query uses.

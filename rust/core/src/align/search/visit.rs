@@ -69,8 +69,7 @@ impl Visit<'_> {
         }
         let (lanes, mut rest) = (self.shelf.lanes, Vec::new());
         for group in prospects.chunk_by_mut(|a, b| a.place / lanes == b.place / lanes) {
-            self.search.strands.tried().for_each(|strand| self.screen(group, strand));
-            self.monitor.check()?;
+            self.search.strands.tried().try_for_each(|strand| self.screen(group, strand))?;
             // Scores that are known raise the threshold at once, and so speed the next screen.
             let is_known = |one: &&Prospect| top.is_some() && one.is_scored();
             self.settle_best_first(group.iter().filter(is_known).copied().collect())?;
@@ -118,7 +117,11 @@ impl Visit<'_> {
             }
         }
         if let Some(first) = search.first_query {
-            all.retain(|prospect| shelf.members[prospect.place] > first + query.index);
+            let is_inside = search.aligner.mode == Mode::SEMIGLOBAL;
+            let order = |at: usize| (if is_inside { search.targets[at].len() } else { 0 }, at);
+            all.retain(|prospect| {
+                order(shelf.members[prospect.place]) > order(first + query.index)
+            });
         }
         all
     }
@@ -137,9 +140,11 @@ impl Visit<'_> {
     }
 
     /// Tightens the bounds of targets that share a vector, if that is faster than aligning them.
-    fn screen(&self, group: &mut [Prospect], strand: usize) {
+    fn screen(&self, group: &mut [Prospect], strand: usize) -> Result<()> {
         let Self { search, shelf, .. } = self;
-        let (Some(screen), codes) = (&shelf.screen, &self.query.codes[strand]) else { return };
+        let (Some(screen), codes) = (&shelf.screen, &self.query.codes[strand]) else {
+            return Ok(());
+        };
         let (index, aligner) = (group[0].place / shelf.lanes, &search.aligner);
         let lowest = screen.lowest_bound(codes.len(), aligner.scoring);
         let gains = |prospect: &&Prospect| {
@@ -149,20 +154,24 @@ impl Visit<'_> {
         };
         let letters: usize =
             group.iter().filter(gains).map(|one| shelf.codes.get(one.place).len()).sum();
-        let filled = shelf.codes.get(index * shelf.lanes).len() * shelf.lanes;
-        if codes.len() > LONGEST_SCREENED || letters * SCREEN_SPEED <= filled {
-            return;
+        let longest = shelf.codes.get(index * shelf.lanes).len();
+        // Long targets must fill more of the lanes, since their columns take much memory.
+        let speed = if longest > LONGEST_SCREENED { SCREEN_SPEED / 10 } else { SCREEN_SPEED };
+        if codes.len() > LONGEST_SCREENED || letters * speed <= longest * shelf.lanes {
+            return Ok(());
         }
         let thresholds = group.iter().map(|prospect| self.threshold(shelf.members[prospect.place]));
         let goal = thresholds.fold(f64::INFINITY, f64::min);
-        let mut screened =
-            screen.run(codes, shelf.columns(index, search), goal, aligner).enumerate();
+        let mut screened = screen
+            .run(codes, shelf.columns(index, search), goal, aligner, self.monitor)?
+            .enumerate();
         for prospect in group {
             let found = screened.find(|(lane, _)| *lane == prospect.place % shelf.lanes);
             let (_, Screened { bound, end }) = found.expect("the group is in order");
             let own = &mut prospect.strands[strand];
             *own = Bound { score: own.score.min(bound), end };
         }
+        Ok(())
     }
 
     fn candidate(&self, prospect: &Prospect, reversed: bool) -> Candidate {
@@ -196,8 +205,9 @@ impl Visit<'_> {
             )
         };
         let mut firsts = on_strand(false);
-        // Where every hit will be kept, scoring first would only do the work twice.
-        if search.criteria.top.is_none() && query.floor == f64::NEG_INFINITY {
+        // Where the hits will surely or probably be traced, scoring first would only do the work twice.
+        let is_few = search.criteria.need_alignments() && firsts.len() == 1;
+        if is_few || (search.criteria.top.is_none() && query.floor == f64::NEG_INFINITY) {
             search.trace(query, firsts.iter_mut().filter(|first| !first.is_scored), monitor)?;
         }
         let goals = Vec::from_iter(firsts.iter().map(|first| self.threshold(first.target)));

@@ -60,9 +60,9 @@ fn a_search_gives_the_best_of_all_pairs() {
         let aligner = Aligner::new(&scoring, mode);
         let mut all = Vec::new();
         for (query, text) in queries.iter().enumerate() {
-            for (target, other) in
-                targets.iter().enumerate().skip(usize::from(is_one_set) * (query + 1))
-            {
+            let order = |at: usize| (usize::from(mode == Mode::SEMIGLOBAL) * targets[at].len(), at);
+            let meets = |(target, _): &(usize, _)| !is_one_set || order(*target) > order(query);
+            for (target, other) in targets.iter().enumerate().filter(meets) {
                 all.push((query, target, best_strand(other, text, &aligner, strands)));
             }
         }
