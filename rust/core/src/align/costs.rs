@@ -17,9 +17,10 @@ const VECTOR: f32 = 1.1;
 const ROW_ALONE: f32 = 20.0;
 /// The diagonals that each difference adds to the band, on average over its rows.
 const DIAGONALS_A_DIFFERENCE: f32 = 1.0;
+const DIAGONALS_WITH_FREE_ENDS: f32 = 2.0;
 /// A traceback takes this many times as long as a score.
 const TRACING: f32 = 2.2;
-/// To find where a query lies, for each letter of the target.
+/// To find where a query lies, for each letter of either sequence.
 const SEARCHED_LETTER: f32 = 4.0;
 
 /// The differences beyond which filling the pair whole is faster, or `None` if it always is.
@@ -46,14 +47,18 @@ pub(super) fn differences_worth_following(
     let (per_lane, shares_lanes) =
         (tracing / lanes as f32, batch_size > 2 && pair.highest < across::LETTERS);
     let per_row = if shares_lanes { ROW * per_lane } else { ROW_ALONE * tracing };
-    let (diagonals, search) = match aligner.mode {
-        Mode::GLOBAL => (rows.abs_diff(columns) + 2 * probe_half_width(rows, columns), 0.0),
-        _ => (columns, SEARCHED_LETTER),
+    let probe = rows.abs_diff(columns) + 2 * probe_half_width(rows, columns);
+    let (diagonals, widening, search) = match aligner.mode {
+        Mode::GLOBAL => (probe, DIAGONALS_A_DIFFERENCE, 0.0),
+        _ if 5 * probe < columns => (probe, DIAGONALS_WITH_FREE_ENDS, SEARCHED_LETTER),
+        _ => (columns, 0.0, SEARCHED_LETTER),
     };
-    let saved = rows as f32 * (per_row + diagonals as f32 * VECTOR * per_lane - search);
-    let widening = if aligner.mode == Mode::GLOBAL { DIAGONALS_A_DIFFERENCE } else { 0.0 };
-    let lost = GUIDED_DIFFERENCE - rows as f32 * widening * VECTOR * per_lane;
-    (saved > 0.0).then(|| if lost > 0.0 { (saved / lost) as usize } else { usize::MAX })
+    let saved = rows as f32 * (per_row + diagonals as f32 * VECTOR * per_lane)
+        - (rows + columns) as f32 * search;
+    match GUIDED_DIFFERENCE - rows as f32 * widening * VECTOR * per_lane {
+        ..=0.0 => Some(usize::MAX),
+        lost => (saved > 0.0).then_some((saved / lost) as usize),
+    }
 }
 
 /// The fixed cost of filling a row of a piece, in cells. A long pair has pieces enough to share
