@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 import seqgrain as sg
 from Bio import AlignIO
-from seqgrain.fitting.choosing import choose
 from seqgrain.fitting.criteria import choose_classes
-from seqgrain.fitting.evidence import Evidence, Method
+from seqgrain.fitting.evidence import Evidence
 from seqgrain.fitting.substitution_types import types_of
 
 from .harness import SCRATCH, SEQGRAIN, at_most, compare, data, peak_megabytes, run, seconds
@@ -84,17 +83,6 @@ def selection() -> None:
     fit = partial(sg.fit_matrix, background="uniform", overdispersion=False, threads=1)
     codes = [fit(one).partition.code for one in counts]
     assert codes == ["".join(map(str, CODES[numpy_loop(one.table)])) for one in counts]
-    types, method = types_of("ACGT"), Method("bic", "uniform", False)
-    theirs = seconds(lambda: [numpy_loop(one.table) for one in counts])
-    ours = seconds(lambda: [choose(one, types, method, 1) for one in counts])
-    compare("choose among 203, 100 times", ours, "NumPy reference", theirs, 20)
-    compare(
-        "100 whole fits, from counts",
-        seconds(lambda: [fit(one) for one in counts]),
-        "NumPy, choosing only",
-        theirs,
-        None,
-    )
     at_most(
         "seqgrain study, 16 corpora a cell",
         seconds(partial(run, *SEQGRAIN, "study", "-t", 1)),

@@ -22,18 +22,29 @@ def measure(name: str, size: int, side: int) -> tuple[float, float]:
     return elapsed, int((SCRATCH / "peak").read_text()) / 1024
 
 
+def on_one_core(name: str, size: int) -> float:
+    """The peer's time over ours."""
+    command = (
+        "taskset",
+        "-c",
+        min(os.sched_getaffinity(0)),
+        sys.executable,
+        "-m",
+        "benchmarks.cases",
+    )
+    theirs = float(run(*command, name, size, 1))
+    return theirs if math.isnan(theirs) else theirs / float(run(*command, name, size, 0))
+
+
 def sizes() -> None:
     os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent)
     print(
-        f"{'':46} {'small':>19} {'large':>19} {'ten times larger':>19}  peer / ours, "
-        "small and large"
+        f"{'':46} {'small':>19} {'large':>19} {'ten times larger':>19}  peer / ours "
+        "on one core, small and large"
     )
     for name, (_, large) in CASES.items():
         ours = [measure(name, size, 0) for size in (large // 100, large, 10 * large)]
-        ratios = [
-            measure(name, size, 1)[0] / own[0]
-            for size, own in zip((large // 100, large), ours, strict=False)
-        ]
+        ratios = [on_one_core(name, size) for size in (large // 100, large)]
         cells = [f"{1e3 * elapsed:8.1f} ms {peak:4.0f} MB" for elapsed, peak in ours]
         cells += [f"{ratio:7.1f}x" for ratio in ratios if not math.isnan(ratio)]
         judge(name, " ".join(cells), ours[2][0] <= MOST_GROWTH * ours[1][0])
