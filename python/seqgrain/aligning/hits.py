@@ -120,6 +120,7 @@ class SearchHits(Alignments):
         targets, queries = (side.named_records.names() for side in sides)
         return Identities(targets, queries, self.identity_table())
 
+    @cached_property
     def _places(self) -> tuple[Integers, Integers]:
         return self.target_indices, self.query_indices
 

@@ -11,7 +11,7 @@ from ..data.alphabets import DNA, PROTEIN
 from ..data.reading_sequences import Borrowed, Paired
 from ..errors import SeqgrainError, one_of, whole_number
 from ..files.sources import SequenceLike, SequenceSource, text_of
-from ..matrices.matrix import MatrixLike, as_matrix
+from ..matrices.matrix import MatrixLike, ScoringMatrix, as_matrix
 from .results import Alignment, Alignments
 
 
@@ -28,8 +28,17 @@ def compiled_mode(mode: Mode, free_ends: tuple[str, ...]) -> _native.Mode:
     )
 
 
+def listed_ends(free_ends: FreeEnd | Iterable[FreeEnd]) -> tuple[FreeEnd, ...]:
+    return (free_ends,) if isinstance(free_ends, str) else tuple(free_ends)
+
+
+def check_strand(strand: Strand, matrix: ScoringMatrix) -> None:
+    if one_of("strand", strand, get_args(Strand)) != "+" and matrix.coding.letters != DNA:
+        raise SeqgrainError("only nucleotides have strands, and this matrix is not for them")
+
+
 def _mode(mode: Mode, free_ends: FreeEnd | Iterable[FreeEnd]) -> _native.Mode:
-    return compiled_mode(mode, (free_ends,) if isinstance(free_ends, str) else tuple(free_ends))
+    return compiled_mode(mode, listed_ends(free_ends))
 
 
 _GLOBAL = _mode("global", ())
@@ -131,8 +140,7 @@ def align_pairs(
         ([14.0, 5.0], ['7=', '2=1D4='])
     """
     scores, ends = as_matrix(matrix), _mode(mode, free_ends)
-    if one_of("strand", strand, get_args(Strand)) != "+" and scores.coding.letters != DNA:
-        raise SeqgrainError("only nucleotides have strands, and this matrix is not for them")
+    check_strand(strand, scores)
     sides = Paired.of(targets, queries)
     if scores.coding.letters == PROTEIN:
         sides.targets.expect(PROTEIN, "the matrix")

@@ -217,23 +217,18 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
         if not isinstance(index, int | np.integer):
             return self._select(selected(index, len(self)))
         at = range(len(self))[operator.index(index)]
-        targets, queries = self._places()
+        targets, queries = self._places
         target, query = self._sides.targets.text(targets[at]), self._sides.queries.text(queries[at])
         return Alignment(self._hits.hit(at), target, query, self._traced)
 
     def _select(self, places: Integers) -> Alignments:
         return replace(self, _hits=self._hits.select(places), _sides=self._sides.select(places))
 
+    @cached_property
     def _places(self) -> tuple[Integers, Integers]:
         """Each alignment's place among the targets, and among the queries."""
-        return self._in_step
-
-    @cached_property
-    def _in_step(self) -> tuple[Integers, Integers]:
-        places, sides = np.arange(len(self)), self._sides
-        return np.minimum(places, len(sides.targets) - 1), np.minimum(
-            places, len(sides.queries) - 1
-        )
+        places, targets, queries = np.arange(len(self)), self._sides.targets, self._sides.queries
+        return np.minimum(places, len(targets) - 1), np.minimum(places, len(queries) - 1)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Alignments | list) and list(self) == list(other)
@@ -269,7 +264,7 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
         spans, reversed = self._hits.spans(), self._hits.reversed()
         if reversed.any():
             lengths, start, end = (
-                self._sides.queries.lengths[self._places()[1]],
+                self._sides.queries.lengths[self._places[1]],
                 spans["query_start"],
                 spans["query_end"],
             )
@@ -310,7 +305,7 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
         """Each alignment as text to read, under the names of its sequences."""
         sides = (side.named_records.names() for side in (self._sides.targets, self._sides.queries))
         targets, queries = sides
-        for hit, target, query in zip(self, *self._places(), strict=True):
+        for hit, target, query in zip(self, *self._places, strict=True):
             yield f"target {targets[target]}, query {queries[query]}\n{hit}\n\n"
 
     def encoder(self, path: PathLike, format: str | None, threads: int | None) -> Encoder[Hits]:
@@ -325,7 +320,7 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
         """The columns of `seqgrain align`, with names where the sequences have them."""
         columns: dict[str, Any] = {}
         sides = self._sides.targets, self._sides.queries
-        for title, side, places in zip(("target", "query"), sides, self._places(), strict=True):
+        for title, side, places in zip(("target", "query"), sides, self._places, strict=True):
             if names := side.names:
                 columns[title] = [names[place] for place in places.tolist()]
         columns |= {"score": self.scores, "optimal": self.optimal}

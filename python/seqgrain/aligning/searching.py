@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,13 +15,13 @@ from .._work import Progress, spread, workers
 from ..choices import FreeEnd, Mode, Strand
 from ..data.alphabets import DNA, PROTEIN
 from ..data.reading_sequences import Borrowed, Paired, Texts
-from ..errors import SeqgrainError, one_of, real_number, whole_number
+from ..errors import SeqgrainError, real_number, whole_number
 from ..files.left_out import NOTHING
 from ..files.sources import SequenceSource
 from ..matrices.matrix import MatrixLike, ScoringMatrix, as_matrix
 from .criteria import Criteria
 from .hits import SearchHits
-from .optimal import compiled_mode
+from .optimal import check_strand, compiled_mode, listed_ends
 from .search_space import SearchSpace
 
 if TYPE_CHECKING:
@@ -122,18 +122,14 @@ def search(
         >>> hits.target_indices.tolist(), hits.strands, hits.mismatches.tolist()
         ([1], ['-'], [0])
     """
-    scores, ends = (
-        as_matrix(matrix),
-        (free_ends,) if isinstance(free_ends, str) else tuple(free_ends),
-    )
+    scores, ends = as_matrix(matrix), listed_ends(free_ends)
     compiled_mode(mode, ends)
     nucleotides = scores.coding.letters == DNA
-    if one_of("strand", strand, get_args(Strand)) == "-" and not nucleotides:
-        raise SeqgrainError("only nucleotides have strands, and this matrix is not for them")
+    strand = "+" if strand == "both" and not nucleotides else strand
+    check_strand(strand, scores)
     if mode != "local" and max_evalue not in (None, USUAL_EVALUE):
         raise SeqgrainError("only local alignments have E-values; filter by identity or mismatches")
     max_evalue = None if max_evalue == np.inf else max_evalue
-    strand = strand if nucleotides else "+"
     first = Borrowed.of(targets, takes_bare=True)
     second = (
         replace(first, left_out=NOTHING)
@@ -141,8 +137,8 @@ def search(
         else Borrowed.of(queries, takes_bare=True)
     )
     if scores.coding.letters == PROTEIN:
-        first.expect(PROTEIN, "the matrix")
-        second.expect(PROTEIN, "the matrix")
+        for side in [first] if queries is None else [first, second]:
+            side.expect(PROTEIN, "the matrix")
     criteria = replace(
         Criteria.none(scores, len(second)),
         top=None if top is None else whole_number("top", top, 1),
