@@ -6,7 +6,7 @@ use super::across;
 use super::aligner::Aligner;
 use super::job::{Mode, Pair};
 use super::lanes::Width;
-use super::plan::probe_half_width;
+use super::plan::{FREE_ENDS_SAVING, probe_half_width};
 use crate::simd::vector_bytes;
 
 /// To follow, prove and fill one difference of a guided pair.
@@ -50,7 +50,9 @@ pub(super) fn differences_worth_following(
     let probe = rows.abs_diff(columns) + 2 * probe_half_width(rows, columns);
     let (diagonals, widening, search) = match aligner.mode {
         Mode::GLOBAL => (probe, DIAGONALS_A_DIFFERENCE, 0.0),
-        _ if 5 * probe < columns => (probe, DIAGONALS_WITH_FREE_ENDS, SEARCHED_LETTER),
+        _ if FREE_ENDS_SAVING * probe < columns => {
+            (probe, DIAGONALS_WITH_FREE_ENDS, SEARCHED_LETTER)
+        }
         _ => (columns, 0.0, SEARCHED_LETTER),
     };
     let saved = rows as f32 * (per_row + diagonals as f32 * VECTOR * per_lane)

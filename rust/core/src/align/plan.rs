@@ -14,6 +14,8 @@ use super::lanes::Width;
 const ACROSS_MAX_LENGTH: usize = 20_000;
 const ACROSS_MAX_CELLS: u64 = 4_000_000;
 const ACROSS_MAX_TRACED_CELLS: u64 = 1_500_000;
+/// With free ends, a probe must be this many times narrower than the table.
+pub(super) const FREE_ENDS_SAVING: usize = 5;
 /// Up to this length the first probe usually proves itself, so it keeps its traceback.
 const PROBE_SUFFICES: usize = 100;
 /// A proving band more than this many times as wide as the probe is worth another probe.
@@ -62,7 +64,7 @@ impl<'a> Task<'a> {
         // A probe pays if it is much cheaper than the whole matrix. Alone, a row has a high
         // fixed cost; with free ends the bound is weak.
         let fixed = if plain { 4 } else { 160 };
-        let saving = if aligner.mode == Mode::GLOBAL { 2 } else { 5 };
+        let saving = if aligner.mode == Mode::GLOBAL { 2 } else { FREE_ENDS_SAVING };
         let cost = Band::around(rows, columns, half_width).width() + fixed;
         let probe = (aligner.band.is_none() && saving * cost < columns).then_some(half_width);
         let band = Band::around(rows, columns, aligner.band.or(probe).unwrap_or(usize::MAX));

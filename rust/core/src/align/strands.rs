@@ -5,7 +5,7 @@
 
 use super::aligner::Role;
 use super::{Aligner, Hit};
-use crate::alphabet::{UNKNOWN, reverse_complement};
+use crate::alphabet::reverse_complement;
 use crate::locate::guess_reversed;
 use crate::{Error, Monitor, Pairs, Result};
 use rayon::prelude::*;
@@ -88,15 +88,10 @@ impl Aligner<'_> {
 
     /// Before any is turned, so that a foreign letter is reported where the user has it.
     fn check_queries(&self, pairs: &Pairs) -> Result<()> {
-        let alphabet = &self.scoring.alphabet;
-        let is_foreign =
-            |query: &&[u8]| query.iter().any(|&letter| alphabet.code(letter) == UNKNOWN);
-        match pairs.queries.par_iter().position_first(is_foreign) {
-            Some(at) => Err(Error::Record {
-                index: 2 * at + 1,
-                message: alphabet.complaint(pairs.queries[at]),
-            }),
-            None => Ok(()),
-        }
+        let fault = |(at, query): (usize, &&[u8])| {
+            let message = self.scoring.alphabet.check(query, 0).err()?;
+            Some(Error::Record { index: 2 * at + 1, message })
+        };
+        pairs.queries.par_iter().enumerate().find_map_first(fault).map_or(Ok(()), Err)
     }
 }

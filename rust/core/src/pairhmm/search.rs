@@ -2,7 +2,7 @@
 
 use super::guide::{FLANK, Guide};
 use crate::align::{Aligner, Hit, MAX_LENGTH, Mode, Scoring, cigar};
-use crate::alphabet::{UNKNOWN, reverse_complement};
+use crate::alphabet::reverse_complement;
 use crate::locate::{Index, Overlap};
 use crate::substitutions::Site;
 use crate::{Error, Monitor, Pairs, Result};
@@ -107,10 +107,7 @@ impl<'a> Side<'a> {
 
     fn fault(&self, scoring: &Scoring) -> Option<String> {
         let fault = self.fault.get_or_init(|| match self.text.len() {
-            ..=MAX_LENGTH => {
-                let highest = scoring.alphabet.encode(self.text, &mut Vec::new());
-                (highest == UNKNOWN).then(|| scoring.alphabet.complaint(self.text))
-            }
+            ..=MAX_LENGTH => scoring.alphabet.check(self.text, 0).err(),
             length => Some(format!(
                 "{length} letters are beyond the limit of {MAX_LENGTH}; map to a genome with \
                  minimap2 or LAST, and train on that"

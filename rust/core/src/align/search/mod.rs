@@ -18,6 +18,7 @@ use crate::{Error, Monitor, Result};
 use best::{Best, Candidate};
 pub use criteria::Criteria;
 use rayon::prelude::*;
+use screen::Screen;
 use shelf::Shelf;
 use visit::Visit;
 
@@ -28,7 +29,8 @@ pub struct Search<'a> {
     pub targets: &'a [&'a [u8]],
     pub queries: &'a [&'a [u8]],
     /// If the queries are some of the targets, the first one's place among them. Each then meets
-    /// only later targets, or in semiglobal mode longer ones first. A pair is kept if it is among the best of either sequence.
+    /// only later targets, or in semiglobal mode longer ones first. A pair is kept if it is among
+    /// the best of either sequence.
     pub first_query: Option<usize>,
 }
 
@@ -59,10 +61,12 @@ impl Search<'_> {
             (0..self.queries.len()).into_par_iter().map(|at| self.query(at, highest)).collect();
         let owners = if self.first_query.is_some() { self.targets.len() } else { queries.len() };
         let best = Best::new(owners, self.criteria.top, self.first_query);
+        let screen = Screen::new(self.aligner.scoring, self.aligner.mode);
+        let screen = screen.as_ref();
         shelf::divide(self.targets).into_par_iter().with_max_len(1).try_for_each(|members| {
             let shelf = &Shelf::new(self, members);
             queries.par_iter().with_max_len(16).try_for_each(|query| {
-                Visit { search: self, shelf, query, best: &best, monitor }.run()
+                Visit { search: self, screen, shelf, query, best: &best, monitor }.run()
             })
         })?;
         let mut kept = best.into_order();

@@ -2,7 +2,7 @@
 
 use super::Search;
 use super::presence::Presence;
-use super::screen::{Columns, Screen};
+use super::screen::Columns;
 use crate::Ragged;
 use crate::simd::vector_bytes;
 use std::cmp::Reverse;
@@ -33,7 +33,6 @@ pub(super) struct Shelf {
     /// How many targets share a vector, and each such group's columns, made when first needed.
     pub lanes: usize,
     groups: Vec<OnceLock<Columns>>,
-    pub screen: Option<Screen>,
     pub presence: Option<Presence>,
 }
 
@@ -49,8 +48,7 @@ impl Shelf {
         let lanes = vector_bytes(search.aligner.level);
         let groups = members.chunks(lanes).map(|_| OnceLock::new()).collect();
         let presence = Presence::is_worthwhile(search, &codes).then(|| Presence::of(&codes));
-        let screen = Screen::new(search.aligner.scoring, search.aligner.mode);
-        Self { members, codes, highest, lanes, groups, screen, presence }
+        Self { members, codes, highest, lanes, groups, presence }
     }
 
     pub fn columns(&self, group: usize, search: &Search) -> &Columns {

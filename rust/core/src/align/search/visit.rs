@@ -1,7 +1,7 @@
 //! One query against one shelf: bounds first, and alignments only where they leave a chance.
 
 use super::best::{Best, Candidate};
-use super::screen::Screened;
+use super::screen::{Screen, Screened};
 use super::shelf::Shelf;
 use super::{Query, Search};
 use crate::align::{Aligner, Hit, Mode, Strands};
@@ -47,6 +47,7 @@ impl Prospect {
 
 pub(super) struct Visit<'a> {
     pub search: &'a Search<'a>,
+    pub screen: Option<&'a Screen>,
     pub shelf: &'a Shelf,
     pub query: &'a Query,
     pub best: &'a Best,
@@ -142,7 +143,7 @@ impl Visit<'_> {
     /// Tightens the bounds of targets that share a vector, if that is faster than aligning them.
     fn screen(&self, group: &mut [Prospect], strand: usize) -> Result<()> {
         let Self { search, shelf, .. } = self;
-        let (Some(screen), codes) = (&shelf.screen, &self.query.codes[strand]) else {
+        let (Some(screen), codes) = (self.screen, &self.query.codes[strand]) else {
             return Ok(());
         };
         let (index, aligner) = (group[0].place / shelf.lanes, &search.aligner);
