@@ -98,7 +98,7 @@ def test_a_file_cut_between_blocks_is_refused():
 def test_sam_and_bam_serve_as_reads():
     turned = record("b", 16).replace("\t*\tMD", "\tABCDEFGH\tMD")
     paired = [
-        record("p", 77).replace("\t*\tMD", "\tIIIIIIII\tMD"),
+        record("p", 77).replace("\t*\tMD:Z:6G1", "\tIIIIIIII"),
         turned.replace("b\t16", "p\t145"),
     ]
     for path in sam_and_bam(turned, record("b", 2048), record("b", 256), *paired):

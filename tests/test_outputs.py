@@ -46,7 +46,7 @@ def test_the_suffix_chooses_the_format():
     assert "gap_open_penalty = 400" in Path("x.q").read_text()
     for words in [
         ["orient", "y.fa", "-o", "no.fq"],
-        ["orient", reads, "-o", "no.bam"],
+        ["orient", reads, "-o", "no.maf"],
         ["orient", reads, "--table", "no.json"],
         ["kmers", reads, "-o", "no.json"],
         ["fit", PRIMATES, "-o", "no.csv"],

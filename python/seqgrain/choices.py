@@ -16,7 +16,7 @@ FreeEnd = Literal["target_start", "target_end", "query_start", "query_end"]
 Smoothing = Literal["add", "replace", "interpolate"]
 Measure = Literal["strand_error", "bits_per_letter"]
 
-SequenceFormat = Literal["fasta", "fastq"]
+SequenceFormat = Literal["fasta", "fastq", "sam", "bam"]
 AlignedFormat = Literal["maf", "axt", "fasta", "stockholm"]
 HitFormat = Literal["table", "scores", "pairwise", "paf", "sam", "bam", AlignedFormat]
 SearchFormat = Literal[

@@ -13,6 +13,7 @@ from .._arrays import Integers
 from ..errors import SeqgrainError, SeqgrainWarning
 from ..files import foreign, sources
 from ..files.background import ALL, BATCH_BYTES, in_background
+from ..files.formats import PathLike, format_of
 from ..files.left_out import NOTHING, LeftOut
 from ..files.sources import Files, InMemory, SequenceSource, Text
 from . import alphabets
@@ -22,17 +23,27 @@ from .sequences import Sequences
 Texts = tuple[Text, ...] | _native.Records
 
 
+def _header_alone(path: PathLike) -> _native.Records:
+    reader = _native.SequenceReader(path, overlap=None, tags=True, read_ahead=False)
+    return reader.read(size=1, most=1).select(np.zeros(0, np.int64))
+
+
 class SequenceFiles:
     """Reads several files as one. With `overlap`, a long FASTA record comes in pieces that share
-    that many letters."""
+    that many letters. With `tags`, reads from SAM and BAM keep theirs, and their files' headers."""
 
-    def __init__(self, files: Files, threads: int | None, overlap: int | None = None):
+    def __init__(
+        self, files: Files, threads: int | None, overlap: int | None = None, tags: bool = False
+    ):
         self._readers = (
-            _native.SequenceReader(path, overlap=overlap, read_ahead=threads != 1)
+            _native.SequenceReader(path, overlap=overlap, tags=tags, read_ahead=threads != 1)
             for path in files.paths
         )
         self._reader: _native.SequenceReader | None = None
         self._left_out = files.left_out
+        # A header is written before the first read, so it must hold every file's read groups.
+        later = files.paths[1:] if tags and files.can_be_reread else ()
+        self._with_headers = [path for path in later if format_of(path) in ("sam", "bam")]
 
     def read(self, size: int = BATCH_BYTES, most: int = ALL) -> Sequences:
         """At most `most` records, and only until they reach `size` bytes. Empty at the end."""
@@ -41,6 +52,9 @@ class SequenceFiles:
             records = reader.read(size=size, most=most)
             left_out += LeftOut(reader.take_left_out())
             self._reader = reader if len(records) else None
+        if self._with_headers:
+            records = _native.Records.join([records, *map(_header_alone, self._with_headers)])
+            self._with_headers = []
         return Sequences(records, left_out)
 
     def __iter__(self) -> Iterator[Sequences]:
@@ -71,7 +85,7 @@ def stream_sequences(source: SequenceSource, *, threads: int | None = None) -> I
     """
     found = sources.resolve(source)
     if isinstance(found, Files):
-        return in_background(iter(SequenceFiles(found, threads)), threads)
+        return in_background(iter(SequenceFiles(found, threads, tags=True)), threads)
     return iter([read_sequences(found)])
 
 
@@ -83,7 +97,7 @@ def read_sequences(source: SequenceSource) -> Sequences:
             memory, as strings or another library's records.
 
     Returns:
-        The sequences, with their names and any qualities.
+        The sequences, with their headers and any qualities. SAM tags follow the name in a header.
 
     Raises:
         SeqgrainError: If a file is missing or damaged. The message names the record and the cause.
@@ -160,7 +174,7 @@ class Borrowed(sources.Loaded):
         return _native.Records.of(self.texts, [str(number + 1) for number in range(len(self))])
 
     def select(self, places: Integers) -> Borrowed:
-        if self.bare:
+        if self.bare or (len(places) == len(self) and (np.diff(places) > 0).all()):
             return self
         if isinstance(texts := self.texts, tuple):
             return Borrowed(tuple(texts[place] for place in places.tolist()))

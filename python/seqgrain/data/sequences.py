@@ -26,8 +26,8 @@ from ..files.writer import Encoder, Writable
 class Sequences(Sequence[str], Tabular, Writable, Loaded):
     """Sequences in one buffer. Indexing gives upper-case str; slices and index arrays select.
 
-    They are saved as "fasta" or "fastq". Where the name says neither, that is FASTQ if they have
-    qualities.
+    They are saved as "fasta", "fastq", or unaligned "sam" or "bam". Where the name says none of
+    those, that is FASTQ if they have qualities.
 
     Attributes:
         records: The buffer, as the compiled code takes it.
@@ -102,7 +102,7 @@ class Sequences(Sequence[str], Tabular, Writable, Loaded):
         return [match[1] for match in found if match]
 
     def reverse_complement(self, where: Selection = slice(None)) -> Sequences:
-        """A copy with some or all of the sequences turned, and their qualities reversed."""
+        """A copy with some or all of the sequences turned, with their qualities and tags."""
         mask = np.zeros(len(self), bool)
         mask[where] = True
         return Sequences(self.records.turned(mask), self.left_out)
@@ -132,8 +132,12 @@ class _SequenceEncoder(Encoder[Sequences]):
     def __init__(self, path: PathLike, format: str | None):
         self._path, self._written = path, 0
         self._asked = self._format = sequence_format(path, format)
+        self.needs_gzip, self._needs_header = self._format == "bam", self._format in ("sam", "bam")
 
     def encode(self, batch: Sequences) -> Iterator[bytes]:
+        if self._needs_header:
+            self._needs_header = False
+            yield batch.records.sam_header(binary=self._format == "bam")
         if not len(batch):
             return
         has_qualities = batch.records.has_qualities

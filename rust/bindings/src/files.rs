@@ -43,11 +43,20 @@ struct SequenceReader(Mutex<read::SequenceReader>);
 #[pymethods]
 impl SequenceReader {
     #[new]
-    #[pyo3(signature = (path, *, overlap, read_ahead))]
-    fn new(py: Python, path: PathBuf, overlap: Option<usize>, read_ahead: bool) -> Outcome<Self> {
+    #[pyo3(signature = (path, *, overlap, tags, read_ahead))]
+    fn new(
+        py: Python,
+        path: PathBuf,
+        overlap: Option<usize>,
+        tags: bool,
+        read_ahead: bool,
+    ) -> Outcome<Self> {
         let mut reader =
             py.detach(|| read::SequenceReader::new(Input::open(&path, read_ahead)?))?;
         reader.overlap = overlap;
+        if tags {
+            reader.keep_tags();
+        }
         Ok(Self(Mutex::new(reader)))
     }
 

@@ -7,7 +7,7 @@ use crate::texts::Texts;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use seqgrain_core::{Error, Ragged};
-use seqgrain_io::{LeftOut, symbols, write};
+use seqgrain_io::{LeftOut, symbols, tags, write};
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -30,6 +30,10 @@ impl From<Ragged> for Records {
     fn from(letters: Ragged) -> Self {
         seqgrain_io::Records { letters, ..Default::default() }.into()
     }
+}
+
+pub fn indices(array: &PyReadonlyArray1<i64>) -> Vec<usize> {
+    array.as_array().iter().map(|&index| index as usize).collect()
 }
 
 #[pymethods]
@@ -59,13 +63,45 @@ impl Records {
     }
 
     /// With the records of the mask reverse-complemented.
-    fn turned(&self, py: Python, mask: PyReadonlyArray1<bool>) -> PyResult<Self> {
-        let mask = mask.as_slice()?;
-        Ok(py.detach(|| {
-            let mut copy = seqgrain_io::Records::clone(&self.0);
-            (0..copy.len()).zip(mask).filter(|(_, turn)| **turn).for_each(|(at, _)| copy.turn(at));
-            copy.into()
-        }))
+    fn turned(&self, py: Python, mask: PyReadonlyArray1<bool>) -> Outcome<Self> {
+        let (mask, mut copy) = (mask.as_array().to_vec(), seqgrain_io::Records::clone(&self.0));
+        py.detach(|| copy.turn(&mask))?;
+        Ok(copy.into())
+    }
+
+    /// With each read's strand in an `or` tag: `always`, or only where its other tags need it.
+    #[pyo3(signature = (strands, *, always))]
+    fn marked(&self, strands: PyReadonlyArray1<i8>, always: bool) -> Self {
+        let mut headers = Ragged::default();
+        for (header, &strand) in self.0.headers.iter().zip(strands.as_array()) {
+            tags::mark(header, strand, always, &mut headers.bytes);
+            headers.close();
+        }
+        match headers == self.0.headers {
+            true => Self(self.0.clone()),
+            false => seqgrain_io::Records { headers, ..(*self.0).clone() }.into(),
+        }
+    }
+
+    fn mate_numbers<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u8>> {
+        self.0.mate_numbers().into_pyarray(py)
+    }
+
+    fn pair_starts<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        Vec::from_iter(self.0.pair_starts().into_iter().map(|at| at as i64)).into_pyarray(py)
+    }
+
+    fn check_mates(&self, starts: PyReadonlyArray1<i64>) -> Outcome<()> {
+        Ok(self.0.check_mates(&indices(&starts))?)
+    }
+
+    fn swapped(&self, starts: PyReadonlyArray1<i64>) -> Self {
+        self.0.swapped(&indices(&starts)).into()
+    }
+
+    /// Where a record came from, for a message.
+    fn describe(&self, index: usize) -> String {
+        self.0.describe(index)
     }
 
     /// Without the `*` that may end a protein.
@@ -123,6 +159,12 @@ impl Records {
     fn encode(&self, py: Python, format: &str, written: usize) -> Outcome<Vec<u8>> {
         let format = choice(format)?;
         Ok(py.detach(|| write::sequences(&self.0, format, written))?)
+    }
+
+    /// What must come before these records in SAM or, if `binary`, in BAM.
+    #[pyo3(signature = (*, binary))]
+    fn sam_header(&self, binary: bool) -> Vec<u8> {
+        write::unaligned_header(&self.0.sam_header, binary)
     }
 }
 

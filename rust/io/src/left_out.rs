@@ -20,6 +20,7 @@ pub enum Reason {
     GapSymbol,
     PositionNumber,
     Comment,
+    AlignmentTag,
 }
 
 impl Reason {
@@ -42,6 +43,7 @@ impl Reason {
             Self::GapSymbol => ("marks", "gap"),
             Self::PositionNumber => ("marks", "position number"),
             Self::Comment => ("marks", "comment"),
+            Self::AlignmentTag => ("marks", "tag of an alignment"),
         }
     }
 }

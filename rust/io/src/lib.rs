@@ -8,14 +8,18 @@ mod foreign;
 mod format;
 mod input;
 mod left_out;
+mod mates;
 pub mod read;
 mod read_ahead;
 mod records;
+mod sam_header;
 mod sam_names;
 pub mod symbols;
+pub mod tags;
 pub mod write;
 
 pub use format::Format;
 pub use input::Input;
 pub use left_out::{LeftOut, Reason};
 pub use records::{Joiner, Origin, Records};
+pub use sam_header::SamHeader;

@@ -1,6 +1,8 @@
 //! Sequences with their headers and qualities.
 
+use crate::{SamHeader, tags};
 use borsh::{BorshDeserialize, BorshSerialize};
+use noodles_sam::alignment::record::Flags;
 use seqgrain_core::alphabet::reverse_complement;
 use seqgrain_core::{Blocks, Error, Ragged, Result, letters_of};
 
@@ -22,8 +24,14 @@ pub struct Records {
     pub headers: Ragged,
     /// One a record, or none at all. A record without qualities has an empty one.
     pub qualities: Ragged,
+    /// One a record, or none at all: the high byte of SAM's flags, for those of `KEPT_FLAGS`.
+    pub flags: Ragged,
+    pub sam_header: SamHeader,
     pub origins: Vec<Origin>,
 }
+
+/// The flags of SAM that belong to a read, whatever its alignment or its mate.
+const KEPT_FLAGS: Flags = Flags::QC_FAIL.union(Flags::DUPLICATE);
 
 /// Tells where a long record that comes in pieces goes on from one batch into the next.
 #[derive(Default)]
@@ -110,6 +118,15 @@ impl Records {
         if self.qualities.is_empty() { &[] } else { self.qualities.get(index) }
     }
 
+    pub(crate) fn push_flags(&mut self, flags: Flags) {
+        self.flags.push(&[((flags & KEPT_FLAGS).bits() >> 8) as u8]);
+    }
+
+    pub(crate) fn flags_of(&self, index: usize) -> Flags {
+        let high = if self.flags.is_empty() { None } else { self.flags.get(index).first() };
+        Flags::from(u16::from(*high.unwrap_or(&0)) << 8)
+    }
+
     fn origin(&self, index: usize) -> Option<&Origin> {
         self.origins[..self.origins.partition_point(|origin| origin.start <= index)].last()
     }
@@ -135,14 +152,31 @@ impl Records {
         self.letters.append(&other.letters);
         self.headers.append_padded(&other.headers, before, after);
         self.qualities.append_padded(&other.qualities, before, after);
+        self.flags.append_padded(&other.flags, before, after);
+        self.sam_header.merge(&other.sam_header);
     }
 
-    /// Reverse-complements a record, and reverses its qualities.
-    pub fn turn(&mut self, index: usize) {
-        reverse_complement(self.letters.get_mut(index));
-        if !self.qualities.is_empty() {
-            self.qualities.get_mut(index).reverse();
+    /// Reverse-complements the records of the mask, with their qualities and tags.
+    pub fn turn(&mut self, mask: &[bool]) -> Result<()> {
+        if memchr::memchr(b':', &self.headers.bytes).is_some() {
+            let mut headers = Ragged::default();
+            for (index, (header, &is_turned)) in self.headers.iter().zip(mask).enumerate() {
+                match is_turned {
+                    true => tags::turn(header, self.letters.get(index), &mut headers.bytes)
+                        .map_err(|why| Error::Input(format!("{}: {why}", self.describe(index))))?,
+                    false => headers.bytes.extend_from_slice(header),
+                }
+                headers.close();
+            }
+            self.headers = headers;
         }
+        for index in (0..self.len()).filter(|&index| mask[index]) {
+            reverse_complement(self.letters.get_mut(index));
+            if !self.qualities.is_empty() {
+                self.qualities.get_mut(index).reverse();
+            }
+        }
+        Ok(())
     }
 
     /// The records at these indices, which still know where they came from.
@@ -164,9 +198,9 @@ impl Records {
             }
             follower = Some(index + 1);
         }
-        let [letters, headers, qualities] =
-            [&self.letters, &self.headers, &self.qualities].map(pick);
-        Self { letters, headers, qualities, origins }
+        let [letters, headers, qualities, flags] =
+            [&self.letters, &self.headers, &self.qualities, &self.flags].map(pick);
+        Self { letters, headers, qualities, flags, sam_header: self.sam_header.clone(), origins }
     }
 }
 

@@ -24,3 +24,7 @@ pub(crate) fn target(name: &[u8]) -> Cow<'_, [u8]> {
     let is_text = str::from_utf8(name).is_ok();
     escaped(name, |byte| byte.is_ascii_graphic() || (is_text && !byte.is_ascii()))
 }
+
+pub(crate) fn comment(text: &[u8]) -> Cow<'_, [u8]> {
+    escaped(text, |byte| byte.is_ascii_graphic() || byte == b' ')
+}

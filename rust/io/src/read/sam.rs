@@ -1,11 +1,11 @@
 //! The records of SAM and BAM, through noodles, in one form.
 //!
-//! Of the header only the references' names and lengths are read, so a flaw elsewhere in it, which
+//! Of the header only the references' names and lengths are parsed, so a flaw elsewhere in it, which
 //! samtools would pass over, does not stop a file here.
 
 use super::{Described, number};
 use crate::input::excerpt;
-use crate::{Format, Input};
+use crate::{Format, Input, SamHeader, tags};
 use noodles_sam::alignment::record::Flags;
 use noodles_sam::alignment::record::cigar::Op;
 use noodles_sam::alignment::record::data::field::{Tag, Value};
@@ -20,6 +20,7 @@ const MAX_BAM_RECORD: usize = 1 << 30;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     Reads,
+    ReadsWithTags,
     Alignments,
 }
 
@@ -31,6 +32,8 @@ pub(super) struct Record {
     pub letters: Vec<u8>,
     /// As FASTQ writes them.
     pub qualities: Vec<u8>,
+    /// As SAM writes them, each after a tab.
+    pub tags: Vec<u8>,
     pub target_name: Vec<u8>,
     pub target_length: Option<u64>,
     /// Counted from 0.
@@ -81,21 +84,24 @@ enum Encoding {
 pub(super) struct SamReader {
     input: Input,
     encoding: Encoding,
-    purpose: Purpose,
+    pub purpose: Purpose,
     pub record: Record,
+    pub header: SamHeader,
     /// The records read so far.
     pub count: usize,
 }
 
 impl SamReader {
     pub fn new(mut input: Input, format: Format, purpose: Purpose) -> Result<Self> {
+        let mut header = SamHeader::default();
         let encoding = match format {
-            Format::Bam => {
-                Encoding::Bam { raw: Default::default(), targets: bam_header(&mut input)? }
-            }
+            Format::Bam => Encoding::Bam {
+                raw: Default::default(),
+                targets: bam_header(&mut input, &mut header)?,
+            },
             _ => Encoding::Sam { raw: Default::default(), lengths: HashMap::new() },
         };
-        Ok(Self { input, encoding, purpose, record: Record::default(), count: 0 })
+        Ok(Self { input, encoding, purpose, record: Record::default(), header, count: 0 })
     }
 
     /// An error in the current record.
@@ -117,7 +123,7 @@ impl SamReader {
         record.name.clear();
         let decoded = match &mut self.encoding {
             Encoding::Sam { raw, lengths } => {
-                if !advance_past_header(input, lengths)? {
+                if !advance_past_header(input, lengths, &mut self.header)? {
                     return Ok(false);
                 }
                 decode_sam(input.line(), raw, lengths, self.purpose, record)
@@ -150,7 +156,7 @@ fn exactly(input: &mut Input, size: usize) -> Result<&[u8]> {
     Ok(&input.peek(size)?[..size])
 }
 
-fn bam_header(input: &mut Input) -> Result<Vec<(Vec<u8>, u64)>> {
+fn bam_header(input: &mut Input, header: &mut SamHeader) -> Result<Vec<(Vec<u8>, u64)>> {
     let next = |input: &mut Input, size: usize| -> Result<Vec<u8>> {
         let bytes = exactly(input, size)?.to_vec();
         input.skip(size);
@@ -161,7 +167,7 @@ fn bam_header(input: &mut Input) -> Result<Vec<(Vec<u8>, u64)>> {
     };
     input.skip(b"BAM\x01".len());
     let text = count(input)?;
-    next(input, text)?;
+    next(input, text)?.split(|byte| b"\r\n\0".contains(byte)).for_each(|line| header.add(line));
     let target = |input: &mut Input| {
         let size = count(input)?;
         let mut name = next(input, size)?;
@@ -172,12 +178,17 @@ fn bam_header(input: &mut Input) -> Result<Vec<(Vec<u8>, u64)>> {
 }
 
 /// Joined files have header lines between their records, so these are taken wherever they come.
-fn advance_past_header(input: &mut Input, lengths: &mut HashMap<Vec<u8>, u64>) -> Result<bool> {
+fn advance_past_header(
+    input: &mut Input,
+    lengths: &mut HashMap<Vec<u8>, u64>,
+    header: &mut SamHeader,
+) -> Result<bool> {
     while input.advance()? {
         let line = input.line();
         if line[0] != b'@' {
             return Ok(true);
         }
+        header.add(line);
         let field =
             |key: &[u8]| line.split(|&byte| byte == b'\t').find_map(|f| f.strip_prefix(key));
         if line.starts_with(b"@SQ")
@@ -211,7 +222,12 @@ fn decode_sam(
     }
     // SAM allows a dot for an unknown base.
     record.letters.iter_mut().for_each(|base| *base = if *base == b'.' { b'N' } else { *base });
-    if purpose == Purpose::Reads {
+    if purpose != Purpose::Alignments {
+        record.tags.clear();
+        if purpose == Purpose::ReadsWithTags && !raw.data().is_empty() {
+            record.tags.push(b'\t');
+            record.tags.extend_from_slice(raw.data().as_ref());
+        }
         return Ok(());
     }
     replace(&mut record.target_name, raw.reference_sequence_name().map_or(&[], |name| name));
@@ -252,7 +268,16 @@ fn decode_bam(
         *pair = BASES[usize::from(byte)];
     }
     record.letters.truncate(sequence.len());
-    if purpose == Purpose::Reads {
+    if purpose != Purpose::Alignments {
+        record.tags.clear();
+        for tag in raw.data().iter().take_while(|_| purpose == Purpose::ReadsWithTags) {
+            let (tag, value) = tag.map_err(bad("list of tags"))?;
+            record.tags.extend([b'\t', tag.as_ref()[0], tag.as_ref()[1], b':']);
+            tags::put_value(&mut record.tags, value).map_err(bad("list of tags"))?;
+        }
+        if memchr::memchr2(b'\n', b'\r', &record.tags).is_some() {
+            return Err("has a line break in a tag".into());
+        }
         record.qualities.clear();
         record.qualities.extend(raw.quality_scores().as_bytes().iter().map(|q| q.min(&93) + b'!'));
         return Ok(());

@@ -2,6 +2,7 @@
 
 use super::fastx::{Fasta, Pieces, read_fastq};
 use super::sam::{Purpose, SamReader};
+use crate::tags::{Tag, is_of_alignment};
 use crate::{Format, Input, LeftOut, Origin, Reason, Records};
 use seqgrain_core::Result;
 use seqgrain_core::alphabet::reverse_complement;
@@ -54,6 +55,13 @@ impl SequenceReader {
         Ok(Self { file, source, count: 0, overlap: None, left_out: LeftOut::default() })
     }
 
+    /// Reads from SAM and BAM will have their tags in their headers, and the file's own header.
+    pub fn keep_tags(&mut self) {
+        if let Source::Sam(reader) = &mut self.source {
+            reader.purpose = Purpose::ReadsWithTags;
+        }
+    }
+
     /// The next records: at most `most`, and only until they reach `bytes`. Empty at the end.
     pub fn read(&mut self, bytes: usize, most: usize) -> Result<Records> {
         let is_inside =
@@ -75,6 +83,11 @@ impl SequenceReader {
             if !more || is_inside(&self.source) {
                 break;
             }
+        }
+        if let Source::Sam(reader) = &self.source
+            && reader.purpose == Purpose::ReadsWithTags
+        {
+            records.sam_header.merge(&reader.header);
         }
         self.count = skipped + records.len();
         Ok(records)
@@ -102,15 +115,33 @@ fn read_as_sequenced(
             if flags.is_reverse_complemented() {
                 reverse_complement(&mut record.letters);
                 record.qualities.reverse();
+                reverse_original_qualities(&mut record.tags);
             }
             if flags.is_segmented() && flags.is_first_segment() != flags.is_last_segment() {
                 record.name.extend(if flags.is_first_segment() { b"/1" } else { b"/2" });
             }
-            records.headers.push(&record.name);
+            records.headers.bytes.extend_from_slice(&record.name);
+            for field in record.tags.split(|&byte| byte == b'\t').filter(|field| !field.is_empty())
+            {
+                if !flags.is_unmapped() && Tag::parse(field).is_some_and(is_of_alignment) {
+                    left_out.add(Reason::AlignmentTag, 1);
+                } else {
+                    records.headers.bytes.push(b'\t');
+                    records.headers.bytes.extend_from_slice(field);
+                }
+            }
+            records.headers.close();
+            records.push_flags(flags);
             records.letters.push(&record.letters);
             records.qualities.push(&record.qualities);
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// An aligner turns OQ with the read. MM and ML always refer to the read as it was sequenced.
+fn reverse_original_qualities(tags: &mut [u8]) {
+    let fields = tags.split_mut(|&byte| byte == b'\t');
+    fields.filter(|field| field.starts_with(b"OQ:Z:")).for_each(|field| field[5..].reverse());
 }

@@ -1,6 +1,7 @@
-//! Sequences as FASTA or FASTQ, one line each.
+//! Sequences as FASTA or FASTQ, one line each, or as unaligned SAM or BAM.
 
 use super::put;
+use super::unaligned::unaligned;
 use crate::Records;
 use seqgrain_core::{Error, Result};
 
@@ -9,10 +10,15 @@ use seqgrain_core::{Error, Result};
 pub enum SequenceFormat {
     Fasta,
     Fastq,
+    Sam,
+    Bam,
 }
 
 /// Records without headers are numbered, after the `written` that came before them.
 pub fn sequences(records: &Records, format: SequenceFormat, written: usize) -> Result<Vec<u8>> {
+    if let SequenceFormat::Sam | SequenceFormat::Bam = format {
+        return unaligned(records, format == SequenceFormat::Bam, written);
+    }
     let Records { letters, headers, qualities, .. } = records;
     let size = letters.bytes.len() + headers.bytes.len() + qualities.bytes.len();
     let mut text = Vec::with_capacity(size + 6 * records.len());

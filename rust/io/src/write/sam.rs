@@ -12,6 +12,7 @@ use noodles_sam::alignment::record::Flags;
 use noodles_sam::alignment::record::cigar::op::{Kind, Op};
 use noodles_sam::alignment::record::data::field::Tag;
 use noodles_sam::alignment::record_buf::data::field::Value;
+use noodles_sam::header::ReferenceSequences;
 use noodles_sam::header::record::value::{Map, map::ReferenceSequence};
 use seqgrain_core::align::cigar;
 use seqgrain_core::{Error, Result};
@@ -20,7 +21,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZero;
 use std::ops::Range;
 
-const LONGEST_QUERY_NAME: usize = 254;
+pub(super) const LONGEST_QUERY_NAME: usize = 254;
 
 /// The header lists every target, so it is complete only after the last record.
 pub struct SamWriter {
@@ -148,17 +149,17 @@ impl SamWriter {
             put!(&mut text, "@SQ\tSN:{name}\tLN:{}\n", target.length());
         }
         put!(&mut text, "@PG\tID:seqgrain\tPN:seqgrain\tVN:{}\n", env!("CARGO_PKG_VERSION"));
-        if !self.binary {
-            return text;
-        }
-        let count = |number: usize| (number as u32).to_le_bytes();
-        let mut bytes =
-            [&b"BAM\x01"[..], &count(text.len()), &text, &count(targets.len())].concat();
-        for (name, target) in targets {
-            bytes.extend(
-                [&count(name.len() + 1)[..], name, b"\0", &count(target.length().get())].concat(),
-            );
-        }
-        bytes
+        if self.binary { bam_header(&text, targets) } else { text }
     }
+}
+
+pub(super) fn bam_header(text: &[u8], targets: &ReferenceSequences) -> Vec<u8> {
+    let count = |number: usize| (number as u32).to_le_bytes();
+    let mut bytes = [&b"BAM\x01"[..], &count(text.len()), text, &count(targets.len())].concat();
+    for (name, target) in targets {
+        bytes.extend(
+            [&count(name.len() + 1)[..], name, b"\0", &count(target.length().get())].concat(),
+        );
+    }
+    bytes
 }

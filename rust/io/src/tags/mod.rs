@@ -1,0 +1,60 @@
+//! SAM's optional fields, as text after a read's name: the form that `samtools fastq -T` writes,
+//! and that `minimap2 -y` reads. Reads from SAM and BAM keep their tags this way too.
+
+mod modifications;
+mod text;
+mod turning;
+
+pub(crate) use text::{is_of_alignment, put_value, tags_and_comment};
+pub(crate) use turning::turn;
+
+/// A field such as `ML:B:C,250,240`.
+#[derive(Clone, Copy)]
+pub(crate) struct Tag<'a> {
+    pub name: &'a [u8],
+    pub kind: u8,
+    pub value: &'a [u8],
+}
+
+impl<'a> Tag<'a> {
+    pub fn parse(field: &'a [u8]) -> Option<Self> {
+        let [first, second, b':', kind, b':', value @ ..] = field else { return None };
+        let is_named = first.is_ascii_alphabetic() && second.is_ascii_alphanumeric();
+        (is_named && b"AifZHB".contains(kind)).then(|| Self {
+            name: &field[..2],
+            kind: *kind,
+            value,
+        })
+    }
+}
+
+/// The words after a header's name, each with the space or tab that comes before it.
+pub(crate) fn fields(header: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut starts = memchr::memchr2_iter(b' ', b'\t', header).peekable();
+    std::iter::from_fn(move || {
+        let start = starts.next()?;
+        Some(&header[start..starts.peek().copied().unwrap_or(header.len())])
+    })
+}
+
+/// The header up to its first space or tab.
+pub(crate) fn name(header: &[u8]) -> &[u8] {
+    &header[..memchr::memchr2(b' ', b'\t', header).unwrap_or(header.len())]
+}
+
+/// Appends the header with an `or` tag, in place of any that it had: `+` for a read that was sense,
+/// `-` for one that was turned, and `?` for one that was undecided.
+///
+/// Without `always`, only a turned read with a move table is marked. That table follows the
+/// signal, whose direction no edit can change, so it is of use only with the mark.
+pub fn mark(header: &[u8], strand: i8, always: bool, marked: &mut Vec<u8>) {
+    let has = |tag: &[u8]| fields(header).any(|field| field[1..].starts_with(tag));
+    if !(always || strand < 0 && has(b"mv:B:")) {
+        return marked.extend_from_slice(header);
+    }
+    marked.extend_from_slice(name(header));
+    let kept = fields(header).filter(|field| !field[1..].starts_with(b"or:A:"));
+    kept.for_each(|field| marked.extend_from_slice(field));
+    marked.extend_from_slice(b"\tor:A:");
+    marked.push(b"-?+"[(strand.signum() + 1) as usize]);
+}
