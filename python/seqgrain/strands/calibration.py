@@ -24,7 +24,8 @@ SHORTEST_READ, LONGEST_READ = 300, 500
 SURE_BITS = math.log2(99)
 # The share of held-out calls at 99% confidence that may be wrong. It is under 1% because the
 # held-out genes are a sample, and new data differs from them.
-SURE_ERROR = 0.004
+SURE_ERROR = 0.005
+KNEES = 2.0, 2.5, 3.0, 4.0, 5.0, 8.0, 16.0
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,12 @@ class Calibration:
             bits = calibration(sample)
             return float((np.logaddexp2(0, -bits) + softening * bits).sum())
 
-        temperatures = np.geomspace(1, 300, 60).tolist()
-        best = min(
-            (cls(t, knee) for t in temperatures for knee in (2.0, 3.0, 5.0, 8.0, 16.0)), key=loss
-        )
-        while True:
-            sure = log_odds[np.abs(best(log_odds)) >= SURE_BITS]
-            if (sure < 0).sum() <= SURE_ERROR * len(sure):
-                return best
-            best = cls(best.temperature * 1.05, best.knee)
+        def is_safe(calibration: Calibration) -> bool:
+            sure = log_odds[np.abs(calibration(log_odds)) >= SURE_BITS]
+            return bool((sure < 0).sum() <= SURE_ERROR * len(sure))
+
+        candidates = [cls(t, knee) for t in np.geomspace(1, 300, 80).tolist() for knee in KNEES]
+        return next(filter(is_safe, sorted(candidates, key=loss)), cls(300.0, 0.1))
 
 
 def training_sequences(source: SequenceSource) -> Sequences:
