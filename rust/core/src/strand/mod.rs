@@ -1,20 +1,39 @@
-//! Which strand a read is: the codon model, poly(A) tails and evidence from overlapping reads.
+//! Which strand a read is: the codon model, marker genes, tails, primers and overlapping reads.
 
 mod codon;
 mod counting;
+mod families;
+mod genes;
+mod kinds;
+mod mates;
 mod moves;
 mod overlaps;
+mod primers;
 mod samples;
 mod tails;
 mod tuning;
 
 pub use codon::{CodonModel, WORDS};
+pub use families::families;
+pub use genes::read_families;
+pub use kinds::{KIND_WORD, KINDS, MARKER_WORD, Profiler};
+pub use mates::mate_overlaps;
 pub use moves::{COMPONENTS, STATES, Transitions};
-pub use overlaps::{families, pool};
+pub use overlaps::pool;
+pub use primers::{END_WORD, EndVotes, common_end_words};
 pub use samples::{miscopies, windows};
 pub use tails::tails;
 
 use crate::{Error, Monitor, Result};
+
+/// Primers and tails may lie this far into a read, behind adapters and barcodes.
+const END: usize = 150;
+
+/// A read's first and last letters, each within its own half.
+fn ends(text: &[u8]) -> [&[u8]; 2] {
+    let reach = END.min(text.len() / 2);
+    [&text[..reach], &text[text.len() - reach..]]
+}
 
 /// The emissions of a codon model: counted in sense transcripts, then tuned for `steps` steps.
 pub fn train(

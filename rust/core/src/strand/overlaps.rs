@@ -1,4 +1,4 @@
-//! Evidence of strand from overlapping reads, and families of sequences, both by shared words.
+//! Evidence of strand from overlapping reads.
 
 use crate::words::{Words, hash, reverse_complement};
 use crate::{Monitor, Result};
@@ -100,42 +100,4 @@ fn sort(entries: &mut [u64], monitor: &Monitor) -> Result<()> {
     let (low, _, high) = entries.select_nth_unstable(entries.len() / 2);
     let (low, high) = rayon::join(|| sort(low, monitor), || sort(high, monitor));
     low.and(high)
-}
-
-/// A label for each text, shared by texts that have much sequence in common, as isoforms do:
-/// those joined by any of their few lowest-hashing words.
-pub fn families(texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<usize>> {
-    const SKETCH: usize = 6;
-    let sketches = texts.par_iter().map_init(
-        || Words::new(16),
-        |words, text| {
-            let mut lowest = [u32::MAX; SKETCH];
-            words.scan(text, |_, words| {
-                for value in words.iter().map(|&word| hash(word)) {
-                    if value < lowest[SKETCH - 1] && !lowest.contains(&value) {
-                        lowest[SKETCH - 1] = value;
-                        lowest.sort_unstable();
-                    }
-                }
-            });
-            monitor.check().map(|()| lowest)
-        },
-    );
-    let mut parents: Vec<usize> = (0..texts.len()).collect();
-    let root = |parents: &mut [usize], mut at: usize| {
-        while parents[at] != at {
-            parents[at] = parents[parents[at]];
-            at = parents[at];
-        }
-        at
-    };
-    let mut first_holders = std::collections::HashMap::new();
-    for (index, sketch) in sketches.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
-        for value in sketch.into_iter().filter(|&value| value != u32::MAX) {
-            let other = *first_holders.entry(value).or_insert(index);
-            let (a, b) = (root(&mut parents, index), root(&mut parents, other));
-            parents[a.max(b)] = a.min(b);
-        }
-    }
-    Ok((0..texts.len()).map(|index| root(&mut parents, index)).collect())
 }
