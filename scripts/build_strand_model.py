@@ -1,43 +1,43 @@
-"""Rebuilds the bundled strand model: python scripts/build_strand_model.py FOLDER
+"""Rebuilds the bundled strand model: python -m scripts.build_strand_model FOLDER
 
-FOLDER holds a `SPECIES.train.fa.gz` for each species below, with `cluster=N` in every header.
-docs/orienting.md credits the data.
+FOLDER is the public data that the benchmarks use. scripts/strand_model/corpus.py names the files
+that are read, and docs/strand-models.md credits them.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-import seqgrain as sg
-from seqgrain.strands.codon import BUNDLED
+from seqgrain.strands.bundled import BUNDLED, BundledModel, Expert
+from seqgrain.strands.coding import Strengths
 
-# Rice and lncRNA are left out: the strands of many of their transcripts are doubtful, or are
-# antisense to a gene, and training on them raised the error on held-out genes.
-SPECIES = "mouse", "human", "zebrafish", "arabidopsis", "worm", "leptospira"
-
-
-def mitochondrial_pieces() -> list[str]:
-    """Nuclear transcripts alone teach a model to turn these round, since they are poor in G.
-
-    The 13,500 letters from tRNA-Phe hold both rRNAs and 11 mRNAs, all on the files' strand.
-    """
-    pieces = []
-    for name, start in ("human", 576), ("orang", 0):
-        genome = sg.read_sequences(Path(__file__).parents[1] / f"examples/MT-{name}.fa")[0]
-        pieces += [genome[at : at + 1000] for at in range(start, start + 12_501, 250)]
-    return pieces
+from .strand_model import calibrating, experts, gate
+from .strand_model.corpus import Corpus
 
 
-def train(folder: Path, species: tuple[str, ...] = SPECIES) -> sg.StrandModel:
-    paths = [folder / f"{name}.train.fa.gz" for name in species]
-    groups = [
-        (path, cluster) for path in paths for cluster in sg.read_sequences(path).field("cluster")
-    ]
-    pieces = mitochondrial_pieces()
-    labels = [*groups, *["mitochondria"] * len(pieces)]
-    return sg.fit_strand_model([*sg.read_sequences(paths), *pieces], groups=labels)
+def uncalibrated(corpus: Corpus) -> BundledModel:
+    return BundledModel(
+        gate=gate.fit_gate(corpus),
+        experts={name: Expert(experts.emissions(corpus, name)) for name in experts.EXPERTS},
+        marker_words=gate.marker_words(corpus),
+        strengths=Strengths(noise=(), thresholds=(), non_coding=()),
+    )
+
+
+def train(corpus: Corpus) -> BundledModel:
+    """A trial model is calibrated on the clusters that it has not seen. The last sees them all."""
+    seen, held_out = corpus.split()
+    trial, model = calibrating.calibrated(uncalibrated(seen), held_out), uncalibrated(corpus)
+    return replace(
+        model,
+        experts={
+            name: replace(expert, calibration=trial.experts[name].calibration)
+            for name, expert in model.experts.items()
+        },
+        strengths=trial.strengths,
+    )
 
 
 if __name__ == "__main__":
-    model = train(Path(sys.argv[1]))
-    model.save(BUNDLED)
-    print(f"{model!r} saved to {BUNDLED}")
+    train(Corpus.read(Path(sys.argv[1]))).save(BUNDLED)
+    print(f"Saved {BUNDLED.stat().st_size / 1e6:.1f} MB to {BUNDLED}")

@@ -88,3 +88,20 @@ def stranded(count, length=600, seed=0):
     """Sequences with more A than T and more G than C, which a chain can orient."""
     process = sg.Process(frequencies=[0.3, 0.22, 0.28, 0.2])
     return list(sg.simulate_pairs(count, length, process, seed=seed).targets)
+
+
+def genes(count, seed):
+    """Open reading frames with a codon bias of their own, between random UTRs."""
+    codons = [
+        a + b + c
+        for a in "ACGT"
+        for b in "ACGT"
+        for c in "ACGT"
+        if a + b + c not in ("TAA", "TAG", "TGA")
+    ]
+    usage, random = np.random.default_rng(0).dirichlet(np.full(61, 3)), np.random.default_rng(seed)
+    return [
+        f"{random_text(random, 50)}A"
+        f"TG{''.join(random.choice(codons, 200, p=usage))}TAA{random_text(random, 150)}"
+        for _ in range(count)
+    ]

@@ -118,6 +118,9 @@ def test_imports_run_one_way():
         assert all(rank[other.parent] <= rank[path.parent] for other in needed), path
 
 
+NAMED_TUPLES = {"_asdict", "_make", "_replace"}
+
+
 def test_no_module_uses_the_private_attributes_of_another():
     for path, tree in TREES.items():
         nodes = list(ast.walk(tree))
@@ -128,7 +131,7 @@ def test_no_module_uses_the_private_attributes_of_another():
             if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
         }
         used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        assert {name for name in used - own if re.match("_[a-z]", name)} <= {"_replace"}, path
+        assert {name for name in used - own if re.match("_[a-z]", name)} <= NAMED_TUPLES, path
 
 
 def test_a_matrix_is_given_in_any_form():

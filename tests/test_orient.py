@@ -4,29 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import seqgrain as sg
-from helpers import cli, fasta, random_text, reverse_complement, stranded, write
+from helpers import cli, fasta, genes, random_text, reverse_complement, stranded, write
 
 
 @pytest.fixture(scope="module")
 def chain():
     return sg.fit_markov(stranded(300), 2)
-
-
-def genes(count, seed):
-    """Open reading frames with a codon bias of their own, between random UTRs."""
-    codons = [
-        a + b + c
-        for a in "ACGT"
-        for b in "ACGT"
-        for c in "ACGT"
-        if a + b + c not in ("TAA", "TAG", "TGA")
-    ]
-    usage, random = np.random.default_rng(0).dirichlet(np.full(61, 3)), np.random.default_rng(seed)
-    return [
-        f"{random_text(random, 50)}A"
-        f"TG{''.join(random.choice(codons, 200, p=usage))}TAA{random_text(random, 150)}"
-        for _ in range(count)
-    ]
 
 
 @pytest.mark.parametrize("bundled", [False, True])
@@ -36,8 +19,9 @@ def test_reversing_a_read_negates_its_log_odds_exactly(bundled, chain):
         random_text(random, length, "ACGT" * 20 + "Nacgt") + "A" * (length % 23)
         for length in range(0, 6000, 37)
     ]
-    calls = sg.orient(reads, model)
-    assert (calls.log_odds == -sg.orient(map(reverse_complement, reads), model).log_odds).all()
+    calls = sg.orient(reads, model, adapt=False)
+    turned = sg.orient(map(reverse_complement, reads), model, adapt=False)
+    assert (calls.log_odds == -turned.log_odds).all()
     assert calls.log_odds.tolist() == [
         sg.orient([read], model, threads=1).log_odds[0] for read in reads
     ]
@@ -103,13 +87,41 @@ def test_the_codon_model_needs_something_to_learn_from():
 
 def test_the_bundled_model_on_real_transcripts(data):
     for name in "mouse", "arabidopsis":
-        assert (sg.orient(data / f"transcripts/{name}.test.fa.gz").log_odds < 0).mean() < 0.015
+        calls = sg.orient(data / f"transcripts/{name}.test.fa.gz", adapt=False)
+        assert (calls.log_odds < 0).mean() < 0.015
+
+
+def test_a_run_of_t_does_not_turn_an_at_rich_barcode(data):
+    assert sg.orient(data / "faults/coi_tail.fa").strand.tolist() == [1, 1, 1]
+
+
+def test_a_run_of_t_in_at_rich_sequence_is_not_taken_for_a_tail():
+    random = np.random.default_rng(0)
+    bodies = [random_text(random, 170, "AAATTTTTCG") for _ in range(40)]
+    calls = sg.orient(["TACACTATATTTTATTTTTTCTTTTTG" + body for body in bodies])
+    assert calls.tail_log_odds.min() > -3
+
+
+def test_marker_genes_of_other_sources_are_known(data):
+    """Mouse mitochondrial rRNA, and the first 16S gene of H. pylori: neither was trained on."""
+    genome = sg.read_sequences(data / "dna_unaligned/H_pylori_G27.fa.gz")[0]
+    both = genome + reverse_complement(genome)
+    start = both.index("AGAGTTTGATCCTGGCTCAG")
+    mouse = sg.read_sequences(data / "dna_unaligned/mouseMito.fa")[0]
+    reads = [
+        text[at : at + 250] for text in (both[start:], mouse[100:]) for at in range(0, 1200, 200)
+    ]
+    assert (sg.orient(reads).strand == 1).all()
+
+
+def test_the_bundled_model_is_small():
+    assert (Path(sg.__file__).parent / "strands/bundled.npz").stat().st_size < 4_000_000
 
 
 def test_mitochondrial_genes_are_not_turned_round(data):
     """The mouse's were never trained on. All but one lie on the strand that the file has."""
     genome = sg.read_sequences(data / "dna_unaligned/mouseMito.fa")[0]
-    calls = sg.orient([genome[start : start + 800] for start in range(0, 12_600, 200)])
+    calls = sg.orient([genome[start : start + 800] for start in range(0, 12_600, 200)], adapt=False)
     assert (calls.strand == -1).mean() < 0.05 and (calls.strand == 1).mean() > 0.5
 
 

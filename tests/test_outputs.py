@@ -128,10 +128,13 @@ def test_a_stream_gives_what_the_whole_file_does():
     path = fasta("x.fa", stranded(9000))
     assert len(list(sg.stream_sequences(path))) > 1
     sg.stream(
-        sg.stream_sequences(path), lambda reads: (reads, sg.orient(reads)), "y.fa.zst", "y.tsv"
+        sg.stream_sequences(path),
+        lambda reads: (reads, sg.orient(reads, adapt=False)),
+        "y.fa.zst",
+        "y.tsv",
     )
     assert sg.read_sequences("y.fa.zst") == sg.read_sequences(path)
-    sg.orient(path).save("z.tsv")
+    sg.orient(path, adapt=False).save("z.tsv")
     assert Path("y.tsv").read_text() == Path("z.tsv").read_text()
     sg.simulate_pairs(30_000).save("x.maf")
     with sg.Writer("y.maf") as writer:

@@ -91,6 +91,7 @@ def public_objects():
             sg.count_kmers(reads, 2),
             chain,
             sg.orient(reads, chain),
+            sg.orient(reads).libraries[0],
         ),
         *(
             sg.select_markov(reads, [1]),

@@ -66,7 +66,7 @@ def test_sure_calls_are_rarely_wrong_on_the_reads_calibrated_on():
 
 def test_a_tail_against_the_sequence_is_conflicting_evidence():
     model = sg.fit_strand_model(stranded(200))
-    calls = sg.orient(["T" * 30 + read for read in stranded(200, 300, seed=1)], model)
+    calls = sg.orient(["T" * 30 + read for read in stranded(200, 300, seed=1)], model, adapt=False)
     opposed = (calls.sequence_log_odds > 2) & (calls.tail_log_odds < -2) & (calls.strand == 0)
     assert opposed.sum() > 5
     assert (np.array(calls.reasons) == "conflicting evidence").tolist() == opposed.tolist()

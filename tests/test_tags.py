@@ -128,6 +128,17 @@ def test_tags_that_no_longer_fit_are_refused(chain):
     assert not Path("o.bam").exists()
 
 
+def test_reads_can_be_marked_and_a_move_table_always_is(chain):
+    text = stranded(1)[0]
+    turned = reverse_complement(text)
+    write("r.fa", f">a ch=1 é\n{text}\n>b\tor:A:+\n{turned}\n>c\nAC\n>d\tmv:B:c,5,1,0\n{turned}\n")
+    cli("orient", "r.fa", *chain, "--mark", "-o", "marked.bam")
+    assert [read.get_tag("or") for read in read_back("marked.bam")] == ["+", "-", "?", "-"]
+    assert read_back("marked.bam")[0].get_tag("CO") == "ch=1 %C3%A9"
+    headers = cli("orient", "r.fa", *chain).splitlines()[::2]
+    assert headers == [">a ch=1 é", ">b\tor:A:+", ">c", ">d\tmv:B:c,5,1,0\tor:A:-"]
+
+
 def test_the_read_groups_of_every_file_reach_the_header(chain):
     random = np.random.default_rng(3)
     other = {"RG": [{"ID": "run2"}], "PG": HEADER["PG"]}

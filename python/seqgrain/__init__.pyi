@@ -42,15 +42,16 @@ from .matrices.gaps import GapCosts as GapCosts
 from .matrices.matrix import Export as Export
 from .matrices.matrix import ScoringMatrix as ScoringMatrix
 from .strands.calibration import Calibration as Calibration
+from .strands.calls import StrandCalls as StrandCalls
 from .strands.codon import StrandModel as StrandModel
 from .strands.codon import fit_strand_model as fit_strand_model
 from .strands.kmers import KmerCounts as KmerCounts
 from .strands.kmers import count_kmers as count_kmers
+from .strands.library import Library as Library
 from .strands.markov import MarkovChain as MarkovChain
 from .strands.markov import fit_markov as fit_markov
 from .strands.markov import prior_weight as prior_weight
 from .strands.markov import pseudocount_for as pseudocount_for
-from .strands.orienting import StrandCalls as StrandCalls
 from .strands.orienting import load_model as load_model
 from .strands.orienting import orient as orient
 from .strands.selection import MarkovSelection as MarkovSelection

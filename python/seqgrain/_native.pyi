@@ -19,8 +19,12 @@ BINS: int
 CODON_COMPONENTS: int
 CODON_STATES: int
 CODON_WORDS: int
+END_WORD: int
 FEWEST_UNITS: int
+KINDS: int
+KIND_WORD: int
 LONGEST_GAP: int
+MARKER_WORD: int
 MAX_ENUMERATED_TYPES: int
 MAX_K: int
 TALLY_EXTRAS: list[str]
@@ -88,6 +92,18 @@ class _Decoded(TypedDict):
 class _Scored(TypedDict):
     log_odds: _Floats
     words: _Integers
+
+class _Read(_Scored):
+    noisy: _Floats
+
+class _Profiles(TypedDict):
+    weights: NDArray[np.float32]
+    marker_words: _Integers
+    words: _Integers
+
+class _EndWords(TypedDict):
+    words: NDArray[np.uint32]
+    ends: NDArray[np.int8]
 
 class _Location(TypedDict):
     start: int
@@ -369,7 +385,17 @@ class KmerScores:
 @final
 class CodonModel:
     def __new__(cls, log_odds: NDArray[np.float32], transitions: _Transitions) -> Self: ...
-    def score(self, texts: _Texts, workers: _Workers) -> _Scored: ...
+    def score(self, texts: _Texts, workers: _Workers) -> _Read: ...
+
+@final
+class EndVotes:
+    def __new__(cls, *, words: NDArray[np.uint32], sides: NDArray[np.int8]) -> Self: ...
+    def count(self, texts: _Texts, workers: _Workers) -> NDArray[np.int32]: ...
+
+@final
+class Profiler:
+    def __new__(cls, *, weights: NDArray[np.int8], marker_words: NDArray[np.uint32]) -> Self: ...
+    def profiles(self, texts: _Texts, workers: _Workers) -> _Profiles: ...
 
 def search(
     targets: _Texts,
@@ -415,7 +441,11 @@ def format_kmers(counts: NDArray[np.uint64], dialect: _Dialect, *, k: int, first
 def train_codon_model(
     texts: _Texts, workers: _Workers, *, transitions: _Transitions, steps: int, seed: int
 ) -> NDArray[np.float32]: ...
-def tail_log_odds(texts: _Texts, workers: _Workers) -> _Floats: ...
+def check_read_lengths(texts: _Texts) -> None: ...
+def end_runs(texts: _Texts, workers: _Workers) -> _Floats: ...
+def common_end_words(texts: _Texts, *, fewest: int, most: int) -> _EndWords: ...
+def read_families(texts: _Texts) -> _Integers: ...
+def mate_overlaps(texts: _Texts, starts: _Integers, workers: _Workers) -> _Floats: ...
 def pool_log_odds(texts: _Texts, log_odds: _Floats, workers: _Workers) -> _Floats: ...
 def families(texts: _Texts, workers: _Workers) -> list[int]: ...
 def windows(

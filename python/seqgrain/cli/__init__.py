@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ..errors import SeqgrainError
-from . import aligning, fitting, searching, simulating, strands
+from . import aligning, fitting, orienting, searching, simulating, strands
 
 # What a closed terminal or a job scheduler sends.
 _STOPS = [
@@ -54,6 +54,6 @@ def main() -> None:
     """
 
 
-for _module in fitting, aligning, searching, simulating, strands:
+for _module in fitting, aligning, searching, simulating, strands, orienting:
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -81,8 +81,9 @@ def _reference(
 
 output = click.option("-o", "--output", type=FILE, default="-", help="Where to write.")
 seed = click.option("--seed", type=int, default=0, help="One seed gives one result.")
+threads = click.option("-t", "--threads", type=click.IntRange(1), help="All cores by default.")
 running = together(
-    click.option("-t", "--threads", type=click.IntRange(1), help="All cores by default."),
+    threads,
     click.option("--progress/--no-progress", default=None, help="By default, on a terminal."),
 )
 reading = together(

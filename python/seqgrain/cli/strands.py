@@ -1,4 +1,4 @@
-"""`seqgrain kmers`, `seqgrain fit-strands` and `seqgrain orient`."""
+"""`seqgrain kmers` and `seqgrain fit-strands`."""
 
 from pathlib import Path
 from typing import Any
@@ -98,43 +98,4 @@ def fit_strands(
     say(f"Saved {repr(model).strip('<>')} to {shown(output)}.{also_left_out(sequences.left_out)}")
 
 
-@click.command(cls=options.Command)
-@click.argument("reads", type=SOURCE, nargs=-1, required=True)
-@options.output
-@click.option("-m", "--model", type=FILE, help="From fit-strands; by default the bundled model.")
-@click.option(
-    "--confidence",
-    type=click.FloatRange(0.5, 1),
-    default=0.9,
-    help="A read less sure than this is undecided, and is left as it is.",
-)
-@click.option("--undecided", type=FILE, help="Send the undecided reads here instead.")
-@click.option("--table", type=FILE, help="Write each read's call and evidence here.")
-@click.option(
-    "--pool",
-    is_flag=True,
-    help=(
-        "Let overlapping reads share evidence. It holds all reads in memory, and can "
-        "overrule a true antisense read."
-    ),
-)
-@options.running
-def orient(reads: tuple[Path, ...], output: Path, model: Path | None, **keywords: Any) -> None:
-    """Turn RNA or cDNA READS to the sense strand. They are FASTA, FASTQ, SAM or BAM."""
-    from .._tables import counted
-    from ..files.formats import shown
-    from ..strands.orienting import resolve_model
-    from ..strands.reads import orient_files
-
-    files, apart = options.files(*reads), keywords["undecided"]
-    check_paths([files, model], [output, apart, keywords["table"]])
-    totals = orient_files(files, output, resolve_model(model), **keywords)
-    place = f"written to {shown(apart)}" if apart else "left as they were"
-    say(
-        f"{counted(totals.sense + totals.flipped + totals.undecided, 'read')}: {totals.sense:,} "
-        f"sense, {totals.flipped:,} flipped, {totals.undecided:,} undecided and {place}."
-        f"{also_left_out(totals.left_out)}"
-    )
-
-
-COMMANDS = kmers, fit_strands, orient
+COMMANDS = kmers, fit_strands

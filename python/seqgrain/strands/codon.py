@@ -4,27 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._arrays import Floats, Integers, frozen
+from .._arrays import frozen
 from .._work import Progress, Workers, workers
-from ..data.reading_sequences import Texts
+from ..data.reading_sequences import Borrowed
 from ..errors import SeqgrainError
 from ..files.formats import PathLike
 from ..files.sources import SequenceSource
 from . import files
 from .calibration import Calibration, family_ranks, imitation_reads, training_sequences
-from .evidence import ReadEvidence
+from .evidence import ReadEvidence, per_length
 from .kmers import count_kmers
 from .transitions import FOR_TRAINING, Transitions
 
-BUNDLED = Path(__file__).with_name("bundled.npz")
 # One family in this many is held out to calibrate, at these rates of sequencing error.
 HELD_OUT = 8
 CALIBRATION_ERRORS = [0.0, 0.05, 0.1]
@@ -88,15 +86,16 @@ class StrandModel:
     def _compiled(self) -> _native.CodonModel:
         return _native.CodonModel(self.log_odds.ravel(), self.transitions)
 
-    def evidence(self, texts: Texts, how: Workers) -> ReadEvidence:
+    def evidence(self, reads: Borrowed, how: Workers) -> ReadEvidence:
         """For seqgrain's own use: what it says of each read, already calibrated."""
-        found = self._compiled.score(texts, how)
-        sequence = self.calibration(found["log_odds"], found["words"])
-        return ReadEvidence(sequence, _native.tail_log_odds(texts, how), found["words"])
-
-    def calibrated(self, log_odds: Floats, words: Integers) -> Floats:
-        """For seqgrain's own use: the bits of a call, from the sum of its evidence."""
-        return log_odds
+        found = self._compiled.score(reads.texts, how)
+        return ReadEvidence(
+            sequence=self.calibration(found["log_odds"], found["words"]),
+            words=found["words"],
+            noisy=found["noisy"],
+            strength=np.abs(per_length(found["log_odds"], found["words"])),
+            is_marker=np.zeros(len(reads), bool),
+        )
 
 
 def restore_strand_model(saved: files.Saved) -> StrandModel:
@@ -110,9 +109,8 @@ def restore_strand_model(saved: files.Saved) -> StrandModel:
     )
 
 
-@cache
-def bundled_model() -> StrandModel:
-    return StrandModel.load(BUNDLED)
+def tuning_steps(letters: int) -> int:
+    return min(MAX_STEPS, 20 + letters // LETTERS_PER_STEP)
 
 
 def fit_strand_model(
@@ -151,7 +149,7 @@ def fit_strand_model(
     ranks = family_ranks(sequences, groups, seed, threads)
     held = ranks % HELD_OUT == 1
     parts = [sequences[~held], sequences] if held.any() else [sequences]
-    steps = min(MAX_STEPS, 20 + sequences.records.letters // LETTERS_PER_STEP)
+    steps = tuning_steps(sequences.records.letters)
     with Progress(progress, "training", "steps", steps * len(parts)) as advance:
         *trial, values = (
             _native.train_codon_model(

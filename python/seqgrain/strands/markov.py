@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._arrays import Floats, Integers, frozen
+from .._arrays import Floats, frozen
 from .._work import Workers, workers
 from ..choices import Smoothing
-from ..data.reading_sequences import Borrowed, Texts
+from ..data.reading_sequences import Borrowed
 from ..data.sequences import Sequences
 from ..errors import SeqgrainError, one_of, real_number, whole_number
 from ..files.formats import PathLike
@@ -183,14 +183,16 @@ class MarkovChain:
             )
         return made[both_strands]
 
-    def evidence(self, texts: Texts, how: Workers) -> ReadEvidence:
-        """For seqgrain's own use: the raw log-odds of each read. A chain ignores tails."""
-        found = self._scores(how, both_strands=True).score(texts, how)
-        return ReadEvidence(found["log_odds"], np.zeros(len(texts)), found["words"])
-
-    def calibrated(self, log_odds: Floats, words: Integers) -> Floats:
-        """For seqgrain's own use: the bits of a call, from the sum of its evidence."""
-        return self.calibration(log_odds, words)
+    def evidence(self, reads: Borrowed, how: Workers) -> ReadEvidence:
+        """For seqgrain's own use: the raw log-odds of each read."""
+        found = self._scores(how, both_strands=True).score(reads.texts, how)
+        return ReadEvidence(
+            sequence=found["log_odds"],
+            words=found["words"],
+            noisy=np.full(len(reads), 0.5),
+            strength=np.zeros(len(reads)),
+            is_marker=np.zeros(len(reads), bool),
+        )
 
 
 def restore_chain(saved: files.Saved) -> MarkovChain:
@@ -269,7 +271,8 @@ def fit_markov(
     if held.any():
         test = sequences[held]
         rest = MarkovChain(counts, pseudocount, smoothing)
-        log_odds = rest.evidence(imitation_reads(test, [0.0], seed), workers(threads)).sequence
+        reads = Borrowed(imitation_reads(test, [0.0], seed))
+        log_odds = rest.evidence(reads, workers(threads)).sequence
         calibration = Calibration.fit(log_odds, len(set(ranks[held].tolist())))
         del rest
         counts += count_kmers(test, k, threads=threads, progress=progress)

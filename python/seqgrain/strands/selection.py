@@ -11,6 +11,7 @@ from .. import _native
 from .._tables import Tabular, as_text
 from .._work import Progress, workers
 from ..choices import Measure, Smoothing
+from ..data.reading_sequences import Borrowed
 from ..errors import SeqgrainError, one_of, whole_number
 from ..files.sources import SequenceSource
 from .calibration import family_ranks, imitation_reads, training_sequences
@@ -122,7 +123,7 @@ def select_markov(
                 seen = np.flatnonzero(held)
                 for pseudocount, row in zip(pseudocounts, own, strict=True):
                     chain = MarkovChain(KmerCounts(order + 1, total - held), pseudocount, smoothing)
-                    signs = np.sign(chain.evidence(windows, workers(threads)).sequence)
+                    signs = np.sign(chain.evidence(Borrowed(windows), workers(threads)).sequence)
                     bits = -(held[seen] * np.log2(chain.table.ravel()[seen])).sum()
                     row += (1 - signs).sum() / 2, len(signs), bits, held.sum()
                 advance(1)

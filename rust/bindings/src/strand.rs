@@ -1,23 +1,32 @@
 //! Strand models and oriented reads.
 
 use crate::errors::{Outcome, choice};
-use crate::kmers::Scored;
-use crate::records::Records;
+use crate::records::{Records, indices};
 use crate::substitutions::Floats;
 use crate::texts::Texts;
 use crate::workers::Workers;
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
-use seqgrain_core::strand;
+use seqgrain_core::{Error, strand};
 use seqgrain_io::write::{Column, Dialect};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("CODON_WORDS", strand::WORDS)?;
     module.add("CODON_STATES", strand::STATES)?;
     module.add("CODON_COMPONENTS", strand::COMPONENTS)?;
+    module.add("KINDS", strand::KINDS)?;
+    module.add("KIND_WORD", strand::KIND_WORD)?;
+    module.add("MARKER_WORD", strand::MARKER_WORD)?;
+    module.add("END_WORD", strand::END_WORD)?;
     module.add_class::<CodonModel>()?;
+    module.add_class::<Profiler>()?;
     module.add_function(wrap_pyfunction!(train_codon_model, module)?)?;
-    module.add_function(wrap_pyfunction!(tail_log_odds, module)?)?;
+    module.add_function(wrap_pyfunction!(check_read_lengths, module)?)?;
+    module.add_function(wrap_pyfunction!(end_runs, module)?)?;
+    module.add_function(wrap_pyfunction!(common_end_words, module)?)?;
+    module.add_class::<EndVotes>()?;
+    module.add_function(wrap_pyfunction!(read_families, module)?)?;
+    module.add_function(wrap_pyfunction!(mate_overlaps, module)?)?;
     module.add_function(wrap_pyfunction!(pool_log_odds, module)?)?;
     module.add_function(wrap_pyfunction!(families, module)?)?;
     module.add_function(wrap_pyfunction!(windows, module)?)?;
@@ -25,11 +34,26 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(format_calls, module)?)
 }
 
-fn reads<'a>(texts: &'a Texts) -> Outcome<Vec<&'a [u8]>> {
-    let reads = texts.slices()?;
-    strand::check_lengths(&reads)
-        .map_err(|error| error.located(|at| texts.describe("the reads", at)))?;
-    Ok(reads)
+#[pyfunction]
+fn check_read_lengths(texts: Texts) -> Outcome<()> {
+    let located = |error: Error| error.located(|at| texts.describe("the reads", at));
+    Ok(strand::check_lengths(&texts.slices()?).map_err(located)?)
+}
+
+fn column<'py, R, T: Element>(
+    py: Python<'py>,
+    rows: &[R],
+    field: impl Fn(&R) -> T,
+) -> Bound<'py, PyArray1<T>> {
+    Vec::from_iter(rows.iter().map(field)).into_pyarray(py)
+}
+
+fn table<T: Element, const N: usize>(
+    py: Python<'_>,
+    rows: Vec<[T; N]>,
+) -> PyResult<Bound<'_, PyArray2<T>>> {
+    let shape = [rows.len(), N];
+    rows.into_flattened().into_pyarray(py).reshape(shape)
 }
 
 /// Python's `Transitions`.
@@ -70,9 +94,55 @@ impl CodonModel {
         Ok(Self(strand::CodonModel::new(log_odds.as_slice()?, transitions.into())))
     }
 
-    fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Scored<'py>> {
-        let texts = reads(&texts)?;
-        Ok(Scored::new(py, &workers.run(py, |monitor| self.0.score(&texts, monitor))?))
+    fn score<'py>(&self, py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Read<'py>> {
+        let texts = texts.slices()?;
+        let found = workers.run(py, |monitor| self.0.score(&texts, monitor))?;
+        Ok(Read {
+            log_odds: column(py, &found, |read| read.log_odds),
+            words: column(py, &found, |read| read.words as i64),
+            noisy: column(py, &found, |read| read.noisy.into()),
+        })
+    }
+}
+
+#[derive(IntoPyObject)]
+struct Read<'py> {
+    log_odds: Floats<'py>,
+    words: Bound<'py, PyArray1<i64>>,
+    noisy: Floats<'py>,
+}
+
+#[derive(IntoPyObject)]
+struct Profiles<'py> {
+    weights: Bound<'py, PyArray2<f32>>,
+    marker_words: Bound<'py, PyArray1<i64>>,
+    words: Bound<'py, PyArray1<i64>>,
+}
+
+#[pyclass(frozen, module = "seqgrain._native")]
+struct Profiler(strand::Profiler);
+
+#[pymethods]
+impl Profiler {
+    #[new]
+    #[pyo3(signature = (*, weights, marker_words))]
+    fn new(weights: PyReadonlyArray1<i8>, marker_words: PyReadonlyArray1<u32>) -> PyResult<Self> {
+        Ok(Self(strand::Profiler::new(weights.as_slice()?, marker_words.as_slice()?)))
+    }
+
+    fn profiles<'py>(
+        &self,
+        py: Python<'py>,
+        texts: Texts,
+        workers: Workers,
+    ) -> Outcome<Profiles<'py>> {
+        let texts = texts.slices()?;
+        let found = workers.run(py, |monitor| self.0.profiles(&texts, monitor))?;
+        Ok(Profiles {
+            weights: table(py, found.iter().map(|read| read.weights).collect())?,
+            marker_words: column(py, &found, |read| read.marker_words.into()),
+            words: column(py, &found, |read| read.words as i64),
+        })
     }
 }
 
@@ -92,9 +162,73 @@ fn train_codon_model<'py>(
 }
 
 #[pyfunction]
-fn tail_log_odds<'py>(py: Python<'py>, texts: Texts, workers: Workers) -> Outcome<Floats<'py>> {
+fn end_runs<'py>(
+    py: Python<'py>,
+    texts: Texts,
+    workers: Workers,
+) -> Outcome<Bound<'py, PyArray2<f64>>> {
     let texts = texts.slices()?;
-    Ok(workers.run(py, |monitor| strand::tails(&texts, monitor))?.into_pyarray(py))
+    Ok(table(py, workers.run(py, |monitor| strand::end_runs(&texts, monitor))?)?)
+}
+
+#[derive(IntoPyObject)]
+struct EndWords<'py> {
+    words: Bound<'py, PyArray1<u32>>,
+    ends: Bound<'py, PyArray2<i8>>,
+}
+
+#[pyfunction]
+#[pyo3(signature = (texts, *, fewest, most))]
+fn common_end_words<'py>(
+    py: Python<'py>,
+    texts: Texts,
+    fewest: u16,
+    most: u16,
+) -> PyResult<EndWords<'py>> {
+    let texts = texts.slices()?;
+    let (words, rows) = py.detach(|| strand::common_end_words(&texts, fewest, most));
+    let ends = rows.into_pyarray(py).reshape([texts.len(), words.len()])?;
+    Ok(EndWords { words: words.into_pyarray(py), ends })
+}
+
+#[pyclass(frozen, module = "seqgrain._native")]
+struct EndVotes(strand::EndVotes);
+
+#[pymethods]
+impl EndVotes {
+    #[new]
+    #[pyo3(signature = (*, words, sides))]
+    fn new(words: PyReadonlyArray1<u32>, sides: PyReadonlyArray1<i8>) -> PyResult<Self> {
+        Ok(Self(strand::EndVotes::new(words.as_slice()?, sides.as_slice()?)))
+    }
+
+    fn count<'py>(
+        &self,
+        py: Python<'py>,
+        texts: Texts,
+        workers: Workers,
+    ) -> Outcome<Bound<'py, PyArray2<i32>>> {
+        let texts = texts.slices()?;
+        Ok(table(py, workers.run(py, |monitor| self.0.count(&texts, monitor))?)?)
+    }
+}
+
+#[pyfunction]
+fn read_families<'py>(py: Python<'py>, texts: Texts) -> PyResult<Bound<'py, PyArray1<i64>>> {
+    let texts = texts.slices()?;
+    Ok(column(py, &py.detach(|| strand::read_families(&texts)), |&label| label as i64))
+}
+
+#[pyfunction]
+fn mate_overlaps<'py>(
+    py: Python<'py>,
+    texts: Texts,
+    starts: PyReadonlyArray1<i64>,
+    workers: Workers,
+) -> Outcome<Floats<'py>> {
+    let texts = texts.slices()?;
+    let starts = indices(&starts);
+    Ok(workers.run(py, |monitor| strand::mate_overlaps(&texts, &starts, monitor))?.into_pyarray(py))
 }
 
 #[pyfunction]
@@ -104,7 +238,7 @@ fn pool_log_odds<'py>(
     log_odds: PyReadonlyArray1<f64>,
     workers: Workers,
 ) -> Outcome<Floats<'py>> {
-    let (texts, log_odds) = (reads(&texts)?, log_odds.as_array().to_vec());
+    let (texts, log_odds) = (texts.slices()?, log_odds.as_array().to_vec());
     Ok(workers.run(py, |monitor| strand::pool(&texts, &log_odds, monitor))?.into_pyarray(py))
 }
 

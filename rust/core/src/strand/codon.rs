@@ -5,7 +5,6 @@
 //! lanes on every CPU and nothing is fused, so scores are the same everywhere.
 
 use super::moves::{COMPONENTS, Moves, STATES, States, Tables, Transitions};
-use crate::kmers::Scored;
 use crate::words::{Words, reverse_complement};
 use crate::{Monitor, Result, simd};
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
@@ -29,6 +28,16 @@ pub struct CodonModel {
     pub(super) odds: Box<[Emissions; WORDS]>,
     transitions: Transitions,
     tables: Box<Tables>,
+}
+
+/// What the model makes of a read.
+pub struct Reading {
+    /// Of sense, in bits.
+    pub log_odds: f64,
+    /// How many were scored.
+    pub words: usize,
+    /// The share of the components with many errors, on the likelier strand.
+    pub noisy: f32,
 }
 
 #[inline(always)]
@@ -185,12 +194,10 @@ impl CodonModel {
     }
 
     /// Applies `read` to the likelihoods of each text's two strands, and its words.
-    /// `reports` says whether the texts count as progress.
     pub(super) fn map<T: Send>(
         &self,
         texts: &[&[u8]],
         monitor: &Monitor,
-        reports: bool,
         read: impl Fn([Likelihood; 2], &[u32]) -> T + Sync,
     ) -> Result<Vec<T>> {
         let buffers = || (Words::new(WORD), Vec::new(), Vec::new());
@@ -200,19 +207,20 @@ impl CodonModel {
                 flip(words, flipped);
                 self.likelihoods(simd, [words, flipped])
             });
-            monitor.advance(usize::from(reports)).map(|()| read(both, words))
+            monitor.check().map(|()| read(both, words))
         });
         each.collect()
     }
 
-    /// Each text's log-odds of being sense, in bits, and the number of words scored.
-    pub fn score(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<Scored>> {
-        self.map(texts, monitor, true, |strands, words| {
+    pub fn score(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<Reading>> {
+        self.map(texts, monitor, |strands, words| {
+            let likelier = &strands[usize::from(strands[1].log > strands[0].log)];
+            let noisy = likelier.shares[1..].iter().step_by(2).sum();
             let null = null(words, &self.transitions);
             let [sense, antisense] = strands.map(|Likelihood { log, .. }| {
                 log.max(null) + 2.0 * (-(log - null).abs() / 2.0).exp().ln_1p()
             });
-            Scored { log_odds: (sense - antisense) / LN_2, words: words.len() }
+            Reading { log_odds: (sense - antisense) / LN_2, words: words.len(), noisy }
         })
     }
 }

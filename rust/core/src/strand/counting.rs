@@ -109,14 +109,10 @@ pub fn count_model(
     let mut log_odds = vec![0.0; WORDS * STATES * COMPONENTS];
     for round in 0..SORTING_ROUNDS {
         if round > 0 {
-            let best = CodonModel::new(&log_odds, transitions).map(
-                texts,
-                monitor,
-                false,
-                |[sense, _], _| {
+            let best =
+                CodonModel::new(&log_odds, transitions).map(texts, monitor, |[sense, _], _| {
                     (0..COMPONENTS).max_by(|&a, &b| sense.shares[a].total_cmp(&sense.shares[b]))
-                },
-            )?;
+                })?;
             kinds = best.into_iter().map(|component| component.unwrap_or(0) / 2).collect();
         }
         let counts: Vec<Vec<f64>> = (0..COMPONENTS)

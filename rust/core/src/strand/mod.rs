@@ -13,7 +13,7 @@ mod samples;
 mod tails;
 mod tuning;
 
-pub use codon::{CodonModel, WORDS};
+pub use codon::{CodonModel, Reading, WORDS};
 pub use families::families;
 pub use genes::read_families;
 pub use kinds::{KIND_WORD, KINDS, MARKER_WORD, Profiler};
@@ -22,7 +22,7 @@ pub use moves::{COMPONENTS, STATES, Transitions};
 pub use overlaps::pool;
 pub use primers::{END_WORD, EndVotes, common_end_words};
 pub use samples::{miscopies, windows};
-pub use tails::tails;
+pub use tails::end_runs;
 
 use crate::{Error, Monitor, Result};
 

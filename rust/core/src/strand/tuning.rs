@@ -160,11 +160,9 @@ fn gain_on_random_dna(
     };
     let texts: Vec<_> = (25..=75).step_by(5).map(text).collect();
     let texts: Vec<_> = texts.iter().map(Vec::as_slice).collect();
-    let gains = CodonModel::new(log_odds, transitions).map(
-        &texts,
-        monitor,
-        false,
-        |[sense, _], words| (sense.log - null(words, &transitions)) / words.len() as f64,
-    )?;
+    let gains =
+        CodonModel::new(log_odds, transitions).map(&texts, monitor, |[sense, _], words| {
+            (sense.log - null(words, &transitions)) / words.len() as f64
+        })?;
     Ok(gains.into_iter().fold(f64::MIN, f64::max))
 }

@@ -1,0 +1,117 @@
+"""Learns a library's primers and adapters, as words that mark one end of a transcript."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native
+from .._arrays import Floats
+from .._work import Workers
+from ..data.reading_sequences import Borrowed
+from .evidence import chance
+from .genes import Genes
+
+# These were set by trial on libraries simulated from the training transcripts.
+# A word must be at an end of this share of the reads, and of this many.
+LEAST_SHARE, FEWEST_READS, MOST_WORDS = 0.03, 5, 1200
+# In each round, how closely a word must go with the strand: 1 is always, and 0 is not at all.
+ROUNDS = 0.5, 0.7, 0.85
+# The same, in standard errors.
+SIGNIFICANCE = 2.5
+# One word comes by chance too often to count. Each further one is worth a bit, up to this many.
+FULL_VOTE = 9
+
+
+def _vote_bits(for_sense: NDArray[Any], for_antisense: NDArray[Any], most: float) -> Floats:
+    """A read with words for both strands, as a chimera has, gets little for either."""
+    count = for_sense + for_antisense
+    return np.asarray(
+        (for_sense - for_antisense) / np.maximum(count, 1) * np.clip(count - 1, 0, most)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Primers:
+    """The words of a library's primers and adapters.
+
+    Attributes:
+        words: As `_native.common_end_words` gives them, commonest first.
+        sides: +1 for a word of the 5' end, and -1 for one of the 3' end.
+        most_bits: The most that a read's primers are worth.
+    """
+
+    words: NDArray[np.uint32]
+    sides: NDArray[np.int8]
+    most_bits: float = FULL_VOTE
+
+    @cached_property
+    def _votes(self) -> _native.EndVotes:
+        return _native.EndVotes(words=self.words, sides=self.sides)
+
+    def __call__(self, reads: Borrowed, how: Workers) -> Floats:
+        """Each read's log-odds of sense."""
+        votes = self._votes.count(reads.texts, how)
+        return _vote_bits(votes[:, 0], votes[:, 1], most=self.most_bits)
+
+    def spelled(self, side: int) -> str:
+        """The commonest primer of one end, read inwards, pieced together from its words."""
+        k = _native.END_WORD
+        texts = [
+            "".join("ACGT"[word >> 2 * place & 3] for place in reversed(range(k)))
+            for word in self.words[self.sides == side][:150].tolist()
+        ]
+        primer = texts.pop(0) if texts else ""
+        while fitting := [
+            t for t in texts if t[:-1] == primer[1 - k :] or t[1:] == primer[: k - 1]
+        ]:
+            texts.remove(word := fitting[0])
+            primer = primer + word[-1] if word[:-1] == primer[1 - k :] else word[0] + primer
+        return primer
+
+
+def _votes(ends: NDArray[np.float32], held: NDArray[np.float32], sides: NDArray[np.int8]) -> Floats:
+    net, count = ends @ sides, held @ np.abs(sides)
+    return _vote_bits((count + net) / 2.0, (count - net) / 2.0, most=FULL_VOTE)
+
+
+def _sides(
+    ends: NDArray[np.float32], held: NDArray[np.float32], known: Floats, weights: Floats
+) -> NDArray[np.int8]:
+    """Each round takes the words that go with the strand, and lets them sharpen the next."""
+    bits = known
+    for closeness in ROUNDS:
+        lean = 2 * chance(bits) - 1
+        support = (weights * lean).astype(np.float32) @ ends
+        if_perfect = (weights * lean**2).astype(np.float32) @ held
+        needed = np.maximum(closeness * if_perfect, SIGNIFICANCE * np.sqrt(if_perfect))
+        sides = (np.sign(support) * (np.abs(support) > needed)).astype(np.int8)
+        bits = known + _votes(ends, held, sides)
+    return np.asarray(sides)
+
+
+def learn_primers(
+    reads: Borrowed, known: Floats, genes: Genes, weights: Floats
+) -> tuple[Primers, Floats]:
+    """The primers, and each read's log-odds under those that were learnt without it.
+
+    Args:
+        reads: A sample of the library.
+        known: Each read's log-odds from its other evidence.
+        genes: Each is held out whole, so a word that belongs to one gene gives no vote.
+        weights: How much each read counts.
+    """
+    fewest = max(FEWEST_READS, round(LEAST_SHARE * len(reads)))
+    found = _native.common_end_words(reads.texts, fewest=fewest, most=MOST_WORDS)
+    ends, held_out = found["ends"].astype(np.float32), np.zeros(len(reads))
+    held = np.abs(ends)
+    for half in genes.halves():
+        held_out[half] = _votes(ends, held, _sides(ends, held, known, weights * ~half))[half]
+    # A word that is all but confined to one half is some gene's own.
+    shares = [half @ held / max(half.sum(), 1) for half in genes.halves()]
+    sides = _sides(ends, held, known, weights) * (np.minimum(*shares) > 0.15 * np.maximum(*shares))
+    return Primers(found["words"][sides != 0], sides[sides != 0]), held_out
