@@ -145,6 +145,16 @@ def real_reads() -> None:
         at_most(f"{label}, forced error", forced_error(calls, truth), most, "%")
 
 
+def strandedness() -> None:
+    right = 0
+    for name, truth in LIBRARIES.items():
+        files = [data(f"raw_reads/{name}_R{mate}.fq.gz") for mate in (1, 2)]
+        found = sg.infer_strandedness(*(sg.read_sequences(file)[:2500] for file in files))
+        right += found.verdict == truth
+        judge(name, " ".join(str(found).splitlines()[:2]), found.verdict in (truth, "unknown"))
+    at_least("libraries with the right verdict", right, 4, "")
+
+
 def unseen_clades() -> None:
     for names in CLADES:
         seen, held_out = corpus.Corpus.read(data(""), without=names).split()
@@ -161,4 +171,5 @@ def main() -> None:
     whole_sequences()
     short_windows()
     real_reads()
+    strandedness()
     unseen_clades()

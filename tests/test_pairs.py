@@ -1,12 +1,13 @@
 """Mates share a call, and show whether a library is stranded."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import pysam
 import pytest
 import seqgrain as sg
-from helpers import cli, genes, reverse_complement, write
+from helpers import cli, genes, random_text, reverse_complement, write
 
 
 @pytest.fixture(scope="module")
@@ -119,3 +120,55 @@ def test_mates_that_do_not_match_are_refused():
         "orient", fastq("3.fq", [("a", "A")]), "--interleaved", fails=True
     )
     assert not Path("o.fq").exists()
+
+
+@pytest.mark.parametrize(
+    ("sense", "verdict", "options"),
+    [
+        (0.97, "forward", ["--libType ISF", "-s 1", "--rna-strandness FR"]),
+        (0.03, "reverse", ["--libType ISR", "-s 2", "--rna-strandness RF"]),
+        (0.5, "unstranded", ["--libType IU", "-s 0", ""]),
+        (0.7, "unknown", []),
+    ],
+)
+def test_strandedness_and_the_options_that_match(model, sense, verdict, options):
+    first, second, _ = pairs(1500, sense)
+    found = sg.infer_strandedness(first, second, model=model)
+    assert (found.verdict, [*found.options.values()], found.fragments) == (verdict, options, 1500)
+    assert found.sense_share == pytest.approx(sense, abs=0.05)
+    assert sg.infer_strandedness(first, model=model).verdict == verdict
+
+
+def test_strandedness_of_single_reads_and_of_mates_apart(model):
+    model.save("m.npz")
+    first, second, _ = pairs(300, 0)
+    files = [
+        fastq(f"{mate}.fq", [(f"r{at}/{mate}", text) for at, text in enumerate(texts)])
+        for mate, texts in ((1, first), (2, second))
+    ]
+    assert cli("strandedness", *files, "-m", "m.npz").splitlines()[0] == "reverse"
+    single = json.loads(cli("strandedness", files[1], "-m", "m.npz", "--json"))
+    assert single["options"] == {
+        "salmon": "--libType SF",
+        "featureCounts": "-s 1",
+        "HISAT2": "--rna-strandness F",
+    }
+    apart = sg.infer_strandedness(files, model=model)
+    assert (apart.verdict, apart.paired) == ("reverse", True)
+
+
+def test_strandedness_is_unknown_without_enough_genes(model):
+    random = np.random.default_rng(0)
+    assert (
+        sg.infer_strandedness([random_text(random, 100) for _ in range(5000)]).verdict == "unknown"
+    )
+    assert (
+        sg.infer_strandedness(*pairs(1000, 1, gene_count=2)[:2], model=model).verdict == "unknown"
+    )
+    assert sg.infer_strandedness([]).verdict == "unknown"
+    assert cli("strandedness", write("empty.fq", "")).startswith("unknown")
+
+
+def test_strandedness_reads_only_the_start_of_a_file():
+    write("r.fa", ">r\n" + "\n>r\n".join(["ACGT" * 25] * 300_000) + "\n>bad\n$$$\n")
+    assert sg.infer_strandedness("r.fa").fragments < 100_000

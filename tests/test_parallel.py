@@ -92,6 +92,7 @@ def public_objects():
             chain,
             sg.orient(reads, chain),
             sg.orient(reads).libraries[0],
+            sg.infer_strandedness(reads),
         ),
         *(
             sg.select_markov(reads, [1]),

@@ -56,6 +56,8 @@ from .strands.orienting import load_model as load_model
 from .strands.orienting import orient as orient
 from .strands.selection import MarkovSelection as MarkovSelection
 from .strands.selection import select_markov as select_markov
+from .strands.strandedness import Strandedness as Strandedness
+from .strands.strandedness import infer_strandedness as infer_strandedness
 from .strands.transitions import Transitions as Transitions
 from .studies.accuracy import study_accuracy as study_accuracy
 from .studies.essay import study_essay as study_essay

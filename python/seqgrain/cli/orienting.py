@@ -1,9 +1,11 @@
-"""`seqgrain orient`."""
+"""`seqgrain orient` and `seqgrain strandedness`."""
 
 from functools import partial
 from pathlib import Path
 
 import click
+
+import seqgrain as sg
 
 from .. import choices
 from . import options
@@ -102,4 +104,25 @@ def orient(
     say(summary.describe(f"written to {shown(apart)}" if apart else "left as they were"))
 
 
-COMMANDS = (orient,)
+@click.command(cls=options.Command)
+@click.argument("reads", type=SOURCE)
+@click.argument("mates", type=SOURCE, required=False)
+@model_option
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the summary.")
+@options.threads
+def strandedness(
+    reads: Path, mates: Path | None, model: Path | None, as_json: bool, threads: int | None
+) -> None:
+    """Say whether an RNA-seq library is forward, reverse or unstranded, from its READS alone.
+
+    The first line is the verdict, or "unknown". The options that match it follow.
+    """
+    import json
+
+    first, second = options.files(reads), options.files(mates) if mates else None
+    check_paths([first, second, model], [])
+    found = sg.infer_strandedness(first, second, model=model, threads=threads)
+    click.echo(json.dumps(found.to_dict(), indent=2) if as_json else found)
+
+
+COMMANDS = orient, strandedness
