@@ -64,10 +64,6 @@ def with_kmc(path: Path) -> Job:
     return partial(run, "kmc", "-hp", "-b", "-ci1", "-cs4000000000", "-k7", "-fm", path, "kmc", ".")
 
 
-def with_vsearch(path: Path) -> Job:
-    return partial(run, "vsearch", "--orient", path, "--db", fasta(1), "--fastaout", "theirs.fa")
-
-
 def with_last(files: tuple[Path, Path]) -> Job:
     return lambda: (run("lastdb", "db", files[0]), run("last-train", "-P0", "db", files[1]))
 
@@ -150,7 +146,7 @@ CASES: dict[str, tuple[Callable[[int], Sides], int]] = {
     "fit_markov": (on_reads(sg.fit_markov), 20_000_000),
     "select_markov": (on_reads(sg.select_markov), 2_000_000),
     "fit_strand_model": (on_reads(sg.fit_strand_model), 1_000_000),
-    "orient": (on_reads(sg.orient, with_vsearch), 20_000_000),
+    "orient": (on_reads(sg.orient), 20_000_000),
     "orient, pooled": (on_reads(partial(sg.orient, pool=True)), 20_000_000),
     "orient, pooled, one gene": (
         lambda n: (partial(sg.orient, pairs(1, 1000)[0] * (n // 1000), pool=True), None),
@@ -178,7 +174,7 @@ CASES: dict[str, tuple[Callable[[int], Sides], int]] = {
         1_000_000,
     ),
     "seqgrain orient": (
-        on_reads(lambda path: shell("orient", path, "-o", "out")(), with_vsearch),
+        on_reads(lambda path: shell("orient", path, "-o", "out")()),
         20_000_000,
     ),
 }
