@@ -7,7 +7,7 @@ import nbformat
 import numpy as np
 import pytest
 import seqgrain as sg
-from helpers import AMINO_ACIDS, EXAMPLES, ROOT, SEQGRAIN, fasta, random_text
+from helpers import AMINO_ACIDS, EXAMPLES, ROOT, SEQGRAIN, fasta, random_text, write
 from nbclient import NotebookClient
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,6 +37,9 @@ def test_examples_run_and_links_resolve(page):
     text, names = page.read_text(), {}
     if page.name == "searching.md":
         write_search_inputs()
+    if page.name == "orienting.md":
+        for mate in 1, 2:
+            write(f"R{mate}.fq", f"@pair/{mate}\nGATTACA\n+\nIIIIIII\n")
     for language, block in re.findall(
         r"^```(python|sh)\n(.*?)^```", text, re.MULTILINE | re.DOTALL
     ):
