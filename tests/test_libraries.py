@@ -77,6 +77,20 @@ def test_an_adapter_on_both_strands_teaches_nothing(model):
     assert calls.libraries[0].primer_share == 0 and not calls.library_log_odds.any()
 
 
+def test_an_adapter_that_looks_coding_is_not_a_direction(model):
+    random, adapter = np.random.default_rng(0), genes(1, 50)[0][101:191]
+    reads = [adapter + palindrome(random) + palindrome(random) for _ in range(600)]
+    assert np.median(sg.orient(reads, model, adapt=False).log_odds) > 1
+    assert not sg.orient(reads, model).library_log_odds.any()
+
+
+def test_poly_g_is_not_evidence():
+    reads = [text[:-3] + "TAT" for text in sg.simulate_pairs(20, 100).targets]
+    assert (
+        sg.orient([read + "G" * 50 for read in reads]).log_odds == sg.orient(reads).log_odds
+    ).all()
+
+
 def test_short_tails_count_where_the_library_has_them(model):
     reads, truth = library(400, 3, end="A" * 8)
     calls = sg.orient(reads, model)

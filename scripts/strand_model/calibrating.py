@@ -8,7 +8,7 @@ import seqgrain as sg
 from seqgrain._arrays import Floats
 from seqgrain._work import workers
 from seqgrain.data.reading_sequences import Borrowed
-from seqgrain.strands.bundled import BundledModel, marker_strength
+from seqgrain.strands.bundled import BundledModel, marker_bits
 from seqgrain.strands.calibration import Calibration
 from seqgrain.strands.coding import LENGTHS, TESTS, Strengths, noise_index
 from seqgrain.strands.evidence import ReadEvidence, per_length
@@ -39,7 +39,7 @@ def calibration(model: BundledModel, held_out: Corpus, name: str) -> Calibration
         for seed, rate in enumerate(ERROR_RATES)
     )
     profiles = model.profiler.profiles(reads.records, how)
-    left = np.abs(marker_strength(profiles["marker_words"], profiles["words"])) < 1
+    left = marker_bits(profiles["marker_words"], profiles["words"]) == 0
     found = model.experts[name].compiled.score(reads[left].records, how)
     clusters = sum(len(held_out.sets.get(own, ())) for own in sets)
     return Calibration.fit(per_length(found["log_odds"], found["words"]), clusters)

@@ -32,13 +32,11 @@ class Diet(NamedTuple):
 
     Attributes:
         own: The sets that it is for. A small one may be listed more than once.
-        own_megabases: The most to take of each.
         others: Sets of which it gets a little, since some of their reads will be sent to it.
         other_megabases: The most to take of each of those.
     """
 
     own: tuple[str, ...]
-    own_megabases: float = np.inf
     others: tuple[str, ...] = (*CODING, MITOCHONDRIA)
     other_megabases: float = 0.04
 
@@ -61,7 +59,7 @@ EXPERTS = {
 
 def emissions(corpus: Corpus, name: str) -> NDArray[np.float16]:
     diet = EXPERTS[name]
-    texts = corpus.texts(diet.own, diet.own_megabases)
+    texts = corpus.texts(diet.own)
     texts += corpus.texts(diet.others, diet.other_megabases)
     steps = tuning_steps(2 * sum(map(len, texts)))
     values = _native.train_codon_model(

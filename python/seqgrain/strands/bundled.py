@@ -25,9 +25,16 @@ BUNDLED = Path(__file__).with_name("bundled.npz")
 MARKER_BITS, MOST_MARKER_BITS = 10.0, 30.0
 
 
-def marker_strength(marker_words: Integers, words: Integers) -> Floats:
-    """Beyond 1 either way, the read is of a marker gene. Other RNA hardly ever reaches it."""
-    return np.asarray(marker_words / np.sqrt(words + 100))
+def marker_bits(marker_words: Integers, words: Integers) -> Floats:
+    """The log-odds of a read of a marker gene, and 0 for any other."""
+    strength = marker_words / np.sqrt(words + 100)
+    bits = np.clip(MARKER_BITS * strength, -MOST_MARKER_BITS, MOST_MARKER_BITS)
+    return np.where(np.abs(strength) >= 1, bits, 0)
+
+
+def _without_poly_g(reads: Borrowed) -> Borrowed:
+    trimmed = _native.without_poly_g(reads.texts)
+    return reads if trimmed is None else Borrowed(trimmed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,18 +69,18 @@ class BundledModel:
 
     def kind_shares(self, reads: Borrowed, how: Workers) -> Floats:
         """The make-up of the library that these reads are a sample of."""
-        found = self.profiler.profiles(reads.texts, how)
-        is_marker = np.abs(marker_strength(found["marker_words"], found["words"])) >= 1
+        found = self.profiler.profiles(_without_poly_g(reads).texts, how)
+        is_marker = marker_bits(found["marker_words"], found["words"]) != 0
         likelihoods = self.gate.likelihoods(found["weights"], found["words"])
         return self.gate.kind_shares(likelihoods, marker_share=float(is_marker.mean()))
 
     def evidence(self, reads: Borrowed, how: Workers, kind_shares: Floats | None) -> ReadEvidence:
         """Calibrated. Each read is scored by one expert, unless its marker words settle it."""
+        reads = _without_poly_g(reads)
         found = self.profiler.profiles(reads.texts, how)
         words, noisy = found["words"], np.full(len(reads), 0.5)
-        markers = marker_strength(found["marker_words"], words)
-        is_marker: Mask = np.abs(markers) >= 1
-        sequence = np.clip(MARKER_BITS * markers, -MOST_MARKER_BITS, MOST_MARKER_BITS)
+        sequence = marker_bits(found["marker_words"], words)
+        is_marker: Mask = sequence != 0
         strength, rest = np.zeros(len(reads)), np.flatnonzero(~is_marker)
         likelihoods = self.gate.likelihoods(found["weights"][rest], words[rest])
         chosen = self.gate.choose(likelihoods, kind_shares)

@@ -25,7 +25,7 @@ class Genes:
 
     @classmethod
     def of(cls, reads: Borrowed) -> "Genes":
-        return cls(_native.read_families(reads.texts))
+        return cls(_native.read_genes(reads.texts))
 
     @cached_property
     def weights(self) -> Floats:

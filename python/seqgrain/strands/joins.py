@@ -10,7 +10,7 @@ LEAST_CHANGE, SIGNIFICANCE = 0.12, 5.5
 MARGIN = 6.0
 RUN = 40
 # Each side of a join must have about this many reads that count.
-FEWEST_READS = 8
+FEWEST_ON_A_SIDE = 8
 
 
 def _variances(deviations: Floats, weights: Floats) -> Floats:
@@ -35,7 +35,7 @@ def find_join(traits: Floats, weights: Floats) -> tuple[int, int] | None:
     balance = before * (total - before) / total
     # Twice the gain in log-likelihood, from giving each side a mean of its own.
     gains = sums**2 / (balance * variances) * (np.abs(sums / balance) >= LEAST_CHANGE)
-    gains *= balance >= FEWEST_READS
+    gains *= balance >= FEWEST_ON_A_SIDE
     if gains.max() < SIGNIFICANCE**2:
         return None
     gain = gains.sum(1)

@@ -17,7 +17,7 @@ GENERAL_SHARE, SPECIALIST_SHARE = 0.25, 0.04
 # No kind of gene is ruled out, since a library may hold a few reads of anything.
 LEAST_SHARE = 0.002
 # Sequence with no structure at all resembles these. Most of their reads have marker words, so their
-# experts get reads only in a library that has such words.
+# experts get hardly any reads except in a library that has such words.
 MARKER_EXPERTS = "rRNA", "ITS"
 
 

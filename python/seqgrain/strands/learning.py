@@ -14,11 +14,11 @@ from ..data.reading_sequences import Borrowed
 from .adaptation import TELLING_BITS, Adaptation, Model, own_evidence
 from .agreement import agreement
 from .bundled import BundledModel
-from .coding import doubted, noise_index
+from .coding import NON_CODING_DOUBT, doubted, noise_index
 from .evidence import ReadEvidence
 from .genes import Genes
 from .library import ENOUGH_GENES, FEWEST_READS, Library
-from .primers import learn_primers
+from .primers import CommonEnds, learn_primers
 from .tails import has_long_tails, learn_tails
 
 # Primers are used if they are nearly sure to be right this often.
@@ -29,6 +29,10 @@ ONE_DIRECTION, SURE_DIRECTION = 0.92, 0.75
 MOST_PRIOR_BITS = 6.0
 # The noise index of reads with about 2% errors.
 NOISY_INDEX = 0.3
+# The strand, its agreement with primers, and having primers, a tail and strong evidence.
+READ_TRAITS = 5
+# What is learnt is rounded, since the last digits of a sum depend on the CPU.
+DIGITS = 4
 
 
 class Lesson(NamedTuple):
@@ -50,24 +54,25 @@ def learn(sample: Borrowed, model: Model, how: Workers) -> Lesson:
     """The library's `start` and `stop` are left for the caller to set."""
     kind_shares, kind = None, None
     if isinstance(model, BundledModel):
-        kind_shares = model.kind_shares(sample, how)
+        kind_shares = model.kind_shares(sample, how).round(DIGITS)
         shares = model.gate.by_expert(kind_shares)
         kind = model.gate.names[shares.argmax()] if shares.max() >= 0.6 else "mixed"
     found = own_evidence(sample, model, kind_shares, how)
 
     # Marker genes need no help, and would teach nothing that holds for the other reads.
     others = np.flatnonzero(~found.is_marker & (found.words > 0))
-    adaptation, library = Adaptation(), Library(start=0, stop=0)
-    traits, weights = np.zeros((len(sample), 5)), np.ones(len(sample))
+    adaptation, library = Adaptation(), Library()
+    traits, weights = np.zeros((len(sample), READ_TRAITS)), np.ones(len(sample))
     if len(others) >= FEWEST_READS:
-        own = ReadEvidence._make(column[others] for column in found)
         reads = sample.select(others)
-        genes = Genes.of(reads)
-        if genes.count + found.is_marker.sum() < ENOUGH_GENES:
+        genes, common = Genes.of(reads), CommonEnds.of(reads)
+        own = ReadEvidence._make(column[others] for column in found)
+        if has_few_genes := genes.count + found.is_marker.sum() < ENOUGH_GENES:
             kind_shares, kind = None, None
-            own = own_evidence(reads, model, kind_shares, how)
+        if has_few_genes or len(common.words):
+            own = own_evidence(common.inserts(reads), model, kind_shares, how)
         adaptation, library, traits[others], weights[others] = _learn_evidence(
-            reads, own, genes, model, how
+            reads, own, genes, common, model, how
         )
     elif len(marker_bits := found.sequence[found.is_marker]):
         library = replace(library, orientation=_orientation(float((marker_bits > 0).mean())))
@@ -86,7 +91,12 @@ def _orientation(sense_share: float) -> str:
 
 
 def _learn_evidence(
-    reads: Borrowed, found: ReadEvidence, genes: Genes, model: Model, how: Workers
+    reads: Borrowed,
+    found: ReadEvidence,
+    genes: Genes,
+    common: CommonEnds,
+    model: Model,
+    how: Workers,
 ) -> Lesson:
     """Coding, tails, primers and direction, each judged by the evidence learnt before it."""
     doubt = model.strengths.doubt(found, genes.weights) if isinstance(model, BundledModel) else None
@@ -98,7 +108,7 @@ def _learn_evidence(
     has_tail = (np.abs(tail) >= TELLING_BITS) & (bool(tails.share) or has_long_tails(runs, genes))
     weights = genes.weights_with_tails(has_tail)
 
-    primers, held_out = learn_primers(reads, sequence + tail, genes, weights)
+    primers, held_out = learn_primers(common, sequence + tail, genes, weights)
     votes = np.sign(held_out) * (np.abs(held_out) >= TELLING_BITS)
     check = agreement(votes=votes, sequence=sequence, ends=tail, weights=weights)
     primer_bits = max(check.bits(at_least=RELIABLE_PRIMERS), 0)
@@ -113,19 +123,17 @@ def _learn_evidence(
     )
 
     adaptation = Adaptation(
-        tails=tails,
-        primers=replace(primers, most_bits=primer_bits) if primer_bits else None,
-        doubt=doubt or 0,
+        tails=replace(tails, bits=tails.bits.round(DIGITS)),
+        primers=replace(primers, most_bits=round(primer_bits, DIGITS)) if primer_bits else None,
+        doubt=round(doubt or 0, DIGITS),
         trust=check.trust,
-        prior=float(np.clip(prior, -MOST_PRIOR_BITS, MOST_PRIOR_BITS)),
+        prior=round(float(np.clip(prior, -MOST_PRIOR_BITS, MOST_PRIOR_BITS)), DIGITS),
     )
     shows_noise = found.is_strong.sum() >= 10 and not doubt
     shows_direction = prior or weights @ (np.abs(bits) >= TELLING_BITS) >= ENOUGH_GENES
     library = Library(
-        start=0,
-        stop=0,
         noisy=noise_index(found, genes.weights) >= NOISY_INDEX if shows_noise else None,
-        non_coding=None if doubt is None else doubt > 0,
+        non_coding=None if doubt is None else doubt > NON_CODING_DOUBT / 2,
         tail_share=None if tails.share is None else round(tails.share, 3),
         primer_share=round(float(np.abs(votes).mean()), 3) if primer_bits else 0.0,
         primer_5=primers.spelled(1) if primer_bits else "",

@@ -13,7 +13,7 @@ class Library:
     """What was learnt from one run of reads. None means that the reads could not tell.
 
     Attributes:
-        start: The index of its first read.
+        start: The index of its first read, counting both reads of each pair.
         stop: The index after its last.
         kind: The bundled expert that most reads resemble: "mammal", "fish", "invertebrate",
             "plant", "alga", "prokaryote", "organelle", "rRNA", "ITS", or "general" for other
@@ -27,8 +27,8 @@ class Library:
         orientation: "sense" or "antisense" if nearly all reads already run that way, or "mixed".
     """
 
-    start: int
-    stop: int
+    start: int = 0
+    stop: int = 0
     kind: str | None = None
     noisy: bool | None = None
     non_coding: bool | None = None

@@ -18,7 +18,7 @@ from .genes import Genes
 
 # These were set by trial on libraries simulated from the training transcripts.
 # A word must be at an end of this share of the reads, and of this many.
-LEAST_SHARE, FEWEST_READS, MOST_WORDS = 0.03, 5, 1200
+LEAST_SHARE, FEWEST_HOLDERS, MOST_WORDS = 0.03, 5, 1200
 # In each round, how closely a word must go with the strand: 1 is always, and 0 is not at all.
 ROUNDS = 0.5, 0.7, 0.85
 # The same, in standard errors.
@@ -50,12 +50,12 @@ class Primers:
     most_bits: float = FULL_VOTE
 
     @cached_property
-    def _votes(self) -> _native.EndVotes:
+    def _counter(self) -> _native.EndVotes:
         return _native.EndVotes(words=self.words, sides=self.sides)
 
     def __call__(self, reads: Borrowed, how: Workers) -> Floats:
         """Each read's log-odds of sense."""
-        votes = self._votes.count(reads.texts, how)
+        votes = self._counter.count(reads.texts, how)
         return _vote_bits(votes[:, 0], votes[:, 1], most=self.most_bits)
 
     def spelled(self, side: int) -> str:
@@ -79,6 +79,11 @@ def _votes(ends: NDArray[np.float32], held: NDArray[np.float32], sides: NDArray[
     return _vote_bits((count + net) / 2.0, (count - net) / 2.0, most=FULL_VOTE)
 
 
+def _exact(values: Floats) -> NDArray[np.float32]:
+    """Sums of these are the same in any order, and so on any CPU."""
+    return np.asarray(np.rint(values * 4096) / 4096, np.float32)
+
+
 def _sides(
     ends: NDArray[np.float32], held: NDArray[np.float32], known: Floats, weights: Floats
 ) -> NDArray[np.int8]:
@@ -86,32 +91,56 @@ def _sides(
     bits = known
     for closeness in ROUNDS:
         lean = 2 * chance(bits) - 1
-        support = (weights * lean).astype(np.float32) @ ends
-        if_perfect = (weights * lean**2).astype(np.float32) @ held
+        support = _exact(weights * lean) @ ends
+        if_perfect = _exact(weights * lean**2) @ held
         needed = np.maximum(closeness * if_perfect, SIGNIFICANCE * np.sqrt(if_perfect))
         sides = (np.sign(support) * (np.abs(support) > needed)).astype(np.int8)
         bits = known + _votes(ends, held, sides)
     return np.asarray(sides)
 
 
+@dataclass(frozen=True, eq=False)
+class CommonEnds:
+    """The words that many reads of a sample have at their ends, and few in their middles.
+
+    Attributes:
+        ends: By read and word: +1 for a word at the start, and -1 for one at the other end.
+    """
+
+    words: NDArray[np.uint32]
+    ends: NDArray[np.int8]
+
+    @classmethod
+    def of(cls, sample: Borrowed) -> CommonEnds:
+        fewest = max(FEWEST_HOLDERS, round(LEAST_SHARE * len(sample)))
+        return cls(**_native.common_end_words(sample.texts, fewest=fewest, most=MOST_WORDS))
+
+    def inserts(self, reads: Borrowed) -> Borrowed:
+        """The reads without those ends.
+
+        A model leans the same way on an adapter in every read. That is nothing to one read, but
+        over a library it would pass for a direction.
+        """
+        return (
+            Borrowed(_native.inserts(reads.texts, words=self.words)) if len(self.words) else reads
+        )
+
+
 def learn_primers(
-    reads: Borrowed, known: Floats, genes: Genes, weights: Floats
+    common: CommonEnds, known: Floats, genes: Genes, weights: Floats
 ) -> tuple[Primers, Floats]:
     """The primers, and each read's log-odds under those that were learnt without it.
 
     Args:
-        reads: A sample of the library.
         known: Each read's log-odds from its other evidence.
         genes: Each is held out whole, so a word that belongs to one gene gives no vote.
         weights: How much each read counts.
     """
-    fewest = max(FEWEST_READS, round(LEAST_SHARE * len(reads)))
-    found = _native.common_end_words(reads.texts, fewest=fewest, most=MOST_WORDS)
-    ends, held_out = found["ends"].astype(np.float32), np.zeros(len(reads))
+    ends, held_out = common.ends.astype(np.float32), np.zeros(len(known))
     held = np.abs(ends)
     for half in genes.halves():
         held_out[half] = _votes(ends, held, _sides(ends, held, known, weights * ~half))[half]
     # A word that is all but confined to one half is some gene's own.
     shares = [half @ held / max(half.sum(), 1) for half in genes.halves()]
     sides = _sides(ends, held, known, weights) * (np.minimum(*shares) > 0.15 * np.maximum(*shares))
-    return Primers(found["words"][sides != 0], sides[sides != 0]), held_out
+    return Primers(common.words[sides != 0], sides[sides != 0]), held_out

@@ -7,7 +7,7 @@ use crate::texts::Texts;
 use crate::workers::Workers;
 use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
-use seqgrain_core::{Error, strand};
+use seqgrain_core::{Error, Ragged, strand};
 use seqgrain_io::write::{Column, Dialect};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -25,7 +25,9 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(end_runs, module)?)?;
     module.add_function(wrap_pyfunction!(common_end_words, module)?)?;
     module.add_class::<EndVotes>()?;
-    module.add_function(wrap_pyfunction!(read_families, module)?)?;
+    module.add_function(wrap_pyfunction!(read_genes, module)?)?;
+    module.add_function(wrap_pyfunction!(inserts, module)?)?;
+    module.add_function(wrap_pyfunction!(without_poly_g, module)?)?;
     module.add_function(wrap_pyfunction!(mate_overlaps, module)?)?;
     module.add_function(wrap_pyfunction!(pool_log_odds, module)?)?;
     module.add_function(wrap_pyfunction!(families, module)?)?;
@@ -214,9 +216,24 @@ impl EndVotes {
 }
 
 #[pyfunction]
-fn read_families<'py>(py: Python<'py>, texts: Texts) -> PyResult<Bound<'py, PyArray1<i64>>> {
+fn read_genes<'py>(py: Python<'py>, texts: Texts) -> PyResult<Bound<'py, PyArray1<i64>>> {
     let texts = texts.slices()?;
-    Ok(column(py, &py.detach(|| strand::read_families(&texts)), |&label| label as i64))
+    Ok(column(py, &py.detach(|| strand::read_genes(&texts)), |&label| label as i64))
+}
+
+#[pyfunction]
+#[pyo3(signature = (texts, *, words))]
+fn inserts(texts: Texts, words: PyReadonlyArray1<u32>) -> PyResult<Records> {
+    Ok(Ragged::from_iter(strand::inserts(&texts.slices()?, words.as_slice()?)).into())
+}
+
+/// None if no read has any.
+#[pyfunction]
+fn without_poly_g(texts: Texts) -> PyResult<Option<Records>> {
+    let texts = texts.slices()?;
+    let trimmed = Vec::from_iter(texts.iter().copied().map(strand::without_poly_g));
+    let is_shorter = texts.iter().zip(&trimmed).any(|(text, own)| own.len() < text.len());
+    Ok(is_shorter.then(|| Ragged::from_iter(trimmed).into()))
 }
 
 #[pyfunction]

@@ -69,7 +69,7 @@ fn linked_families<'a>(
 
 /// A label for each read, shared by reads that overlap on either strand, errors and all. Reads that
 /// are too short to tell share one label.
-pub fn read_families(texts: &[&[u8]]) -> Vec<usize> {
+pub fn read_genes(texts: &[&[u8]]) -> Vec<usize> {
     let (mut links, mut sets) = (links(texts), Sets::new(texts.len()));
     let first_short = links.iter().position(Option::is_none);
     // A read on its own joins the family with which it shares most.
@@ -134,7 +134,7 @@ mod tests {
             }
             read
         }));
-        let labels = super::read_families(&Vec::from_iter(reads.iter().map(Vec::as_slice)));
+        let labels = super::read_genes(&Vec::from_iter(reads.iter().map(Vec::as_slice)));
         assert!((0..200).all(|index| labels[index] == index % 2 || index == 151));
     }
 }

@@ -4,6 +4,7 @@ mod codon;
 mod counting;
 mod families;
 mod genes;
+mod inserts;
 mod kinds;
 mod mates;
 mod moves;
@@ -15,7 +16,8 @@ mod tuning;
 
 pub use codon::{CodonModel, Reading, WORDS};
 pub use families::families;
-pub use genes::read_families;
+pub use genes::read_genes;
+pub use inserts::{inserts, without_poly_g};
 pub use kinds::{KIND_WORD, KINDS, MARKER_WORD, Profiler};
 pub use mates::mate_overlaps;
 pub use moves::{COMPONENTS, STATES, Transitions};

@@ -56,7 +56,7 @@ fn keep_those_of_ends(words: &mut Vec<u32>, at_ends: &[u16], texts: &[&[u8]]) {
     });
 }
 
-/// The words at the ends of at least `fewest` reads, commonest first and `most` in all.
+/// The words that the reads' ends hold at least `fewest` times, commonest first and `most` in all.
 ///
 /// With them comes a row for each read: +1 for a word at its start alone, -1 for one at its other
 /// end alone, and else 0.
