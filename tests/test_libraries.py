@@ -82,6 +82,7 @@ def test_an_adapter_that_looks_coding_is_not_a_direction(model):
     reads = [adapter + palindrome(random) + palindrome(random) for _ in range(600)]
     assert np.median(sg.orient(reads, model, adapt=False).log_odds) > 1
     assert not sg.orient(reads, model).library_log_odds.any()
+    assert sg.infer_strandedness(reads, model=model).verdict == "unknown"
 
 
 def test_poly_g_is_not_evidence():

@@ -1,6 +1,7 @@
 """Mates share a call, and show whether a library is stranded."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,7 @@ def test_mates_that_cover_the_same_letters_count_once(model):
     assert np.allclose(both.log_odds, sg.orient(first, model).log_odds, rtol=0.02)
 
 
-@pytest.mark.parametrize("style", ["r{}/{}", "r{} {}:N:0:ACGT", "r{}"])
+@pytest.mark.parametrize("style", ["r{}/{}", "r{} {}:N:0:ACGT", "r{}", "SRR1.{}.{}"])
 def test_mates_are_swapped_and_never_separated(model, style):
     model.save("m.npz")
     first, second, _ = pairs(30, 0.5)
@@ -98,15 +99,60 @@ def test_mates_are_swapped_and_never_separated(model, style):
     found = list(pysam.AlignmentFile("pairs.bam", check_sq=False))
     assert [read.flag for read in found] == [77, 141] * 30
     assert [(read.query_name, read.query_sequence) for read in found[::2]] == [
-        (f"r{number}", text) for number, (_, text) in enumerate(expected[0])
+        (
+            re.sub("[./]1$| .*", "", style.format(number, 1))
+            if "{}" in style[3:]
+            else f"r{number}",
+            text,
+        )
+        for number, (_, text) in enumerate(expected[0])
     ]
     cli("orient", "pairs.bam", "-m", "m.npz", "-o", "again.fq")
     assert [text for _, text in records("again.fq")] == [text for _, text in records("both.fq")]
 
 
+@pytest.mark.parametrize(
+    "names", [["transcript/0", "transcript/1", "transcript/2"], ["a"] * 3, ["SRR1.1", "SRR1.2"]]
+)
+@pytest.mark.parametrize("cut", [0, 1, 2])
+def test_numbered_reads_are_not_mates(model, names, cut):
+    model.save("m.npz")
+    texts = genes(6 + len(names), 3)
+    both = [*zip([*"uvw", *names, *"xyz"], map(reverse_complement, texts), strict=True)]
+    files = fastq("x.fq", both[: 3 + cut]), fastq("y.fq", both[3 + cut :])
+    cli("orient", *files, "-m", "m.npz", "-o", "o.bam")
+    found = [
+        (read.query_name, read.flag, read.query_sequence)
+        for read in pysam.AlignmentFile("o.bam", check_sq=False)
+    ]
+    assert found == [(name, 4, text) for (name, _), text in zip(both, texts, strict=True)]
+
+
+def test_a_second_read_may_come_first(model):
+    first, second, _ = pairs(1, 1)
+    reads = sg.read_sequences(fastq("r.fq", [("a/2", second[0]), ("a/1", first[0])]))
+    calls = sg.orient(reads, model)
+    assert calls.strand.tolist() == [-1, 1] and calls.apply(reads) == reads
+
+
+def test_every_route_gives_one_summary_of_pairs(model):
+    model.save("m.npz")
+    files = [
+        fastq(f"{mate}.fq", [(f"r{at}/{mate}", text) for at, text in enumerate(texts)])
+        for mate, texts in enumerate(pairs(60, 0.5)[:2], 1)
+    ]
+    cli("orient", files[0], "--mates", files[1], "-m", "m.npz", "-o", "o.fq", "--summary", "s.json")
+    calls = sg.orient(files[0], model, mates=files[1])
+    assert json.loads(Path("s.json").read_text()) == calls.summary()
+    assert [sg.orient("o.fq", model).summary()[key] for key in ("reads", "pairs")] == [120, 60]
+    with pytest.raises(sg.SeqgrainError, match="give the mates too"):
+        calls.apply(files[0])
+
+
 def test_mates_that_do_not_match_are_refused():
     fastq("1.fq", [("a/1", "ACGT"), ("b/1", "ACGT")])
     for mates, message in (
+        ([("b/2", "ACGT")], '2.fq, record 1 ("b/2") are not mates'),
         ([("a/2", "ACGT")], '1.fq, record 2 ("b/1"): has no mate'),
         ([("a/2", "ACGT"), ("b/2", "A"), ("c/2", "A")], '2.fq, record 3 ("c/2"): has no mate'),
         ([("b/2", "ACGT"), ("a/2", "ACGT")], '2.fq, record 1 ("b/2") are not mates'),
@@ -117,7 +163,7 @@ def test_mates_that_do_not_match_are_refused():
     fastq("2.fq", [("a/2", "ACGT"), ("b/2", "ACGT")])
     assert "its mate is not beside it" in cli("orient", "1.fq", "2.fq", "-o", "o.fq", fails=True)
     assert "not interleaved" in cli(
-        "orient", fastq("3.fq", [("a", "A")]), "--interleaved", fails=True
+        "orient", fastq("3.fq", [("a", "A")]), "--layout", "interleaved", fails=True
     )
     assert not Path("o.fq").exists()
 

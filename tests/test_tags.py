@@ -10,7 +10,7 @@ import seqgrain as sg
 from helpers import cli, random_text, reverse_complement, stranded, tool, write
 
 HEADER = {
-    "HD": {"VN": "1.6", "SO": "unknown"},
+    "HD": {"VN": "1.6", "SO": "unknown", "pb": "5.0.0"},
     "RG": [{"ID": "run1", "PL": "ONT", "DS": "basecall_model=x y"}],
     "PG": [{"ID": "basecaller", "PN": "dorado"}],
 }
@@ -19,7 +19,8 @@ PLAIN_TAGS = [
     ("qs", 14.25),
     ("ns", 4_000_000_000),
     ("ts", -10),
-    ("fn", "a file.pod5"),
+    ("fn", "a file TS:A:+ or:A:+"),
+    ("em", array.array("B")),
     ("pa", array.array("i", [5, -1, 70_000])),
     ("sf", array.array("f", [0.1, 3e-9])),
 ]
@@ -85,6 +86,7 @@ def test_every_tag_is_kept_and_stays_true(chain, output):
         tool("samtools", "import", "-T", "*", "out.fq", "-o", output := "imported.bam")
     else:
         header = pysam.AlignmentFile(output, check_sq=False).header.to_dict()
+        assert header["HD"] == HEADER["HD"]
         assert header["RG"] == HEADER["RG"] and header["PG"][0] == HEADER["PG"][0]
         assert (header["PG"][1]["PN"], header["PG"][1]["PP"]) == ("seqgrain", "basecaller")
         assert [read.flag for read in read_back(output)] == [read.flag for read in reads]
@@ -136,7 +138,14 @@ def test_reads_can_be_marked_and_a_move_table_always_is(chain):
     assert [read.get_tag("or") for read in read_back("marked.bam")] == ["+", "-", "?", "-"]
     assert read_back("marked.bam")[0].get_tag("CO") == "ch=1 %C3%A9"
     headers = cli("orient", "r.fa", *chain).splitlines()[::2]
-    assert headers == [">a ch=1 é", ">b\tor:A:+", ">c", ">d\tmv:B:c,5,1,0\tor:A:-"]
+    assert headers == [">a ch=1 é", ">b\tor:A:-", ">c", ">d\tmv:B:c,5,1,0\tor:A:-"]
+    cli("orient", "marked.bam", *chain, "--mark", "-o", "again.bam")
+    assert [read.get_tag("or") for read in read_back("again.bam")] == ["+", "-", "?", "-"]
+
+
+def test_an_empty_array_does_not_stop_a_fit():
+    write("r.sam", "r\t0\tt\t1\t9\t3M\t*\t0\t0\tAAC\t*\tML:B:C\tNM:i:0\tMD:Z:3\n")
+    assert sg.count_substitutions("r.sam").columns == 3
 
 
 def test_the_read_groups_of_every_file_reach_the_header(chain):

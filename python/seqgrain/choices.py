@@ -14,6 +14,7 @@ Strand = Literal["+", "-", "both"]
 FreeEnd = Literal["target_start", "target_end", "query_start", "query_end"]
 
 Smoothing = Literal["add", "replace", "interpolate"]
+Layout = Literal["auto", "interleaved", "single"]
 Measure = Literal["strand_error", "bits_per_letter"]
 
 SequenceFormat = Literal["fasta", "fastq", "sam", "bam"]

@@ -48,7 +48,12 @@ model_option = click.option(
     ),
 )
 @pair_option("--mates", type=SOURCE, multiple=True, help="The second read of each pair.")
-@pair_option("--interleaved", is_flag=True, help="Mates follow their reads, whatever their names.")
+@pair_option(
+    "--layout",
+    type=options.choice(choices.Layout),
+    default="auto",
+    help="Without --mates, whether mates follow their reads; auto goes by their names.",
+)
 @pair_option("--mates-output", type=FILE, help="By default, mates follow their reads.")
 @pair_option("--undecided-mates", type=FILE, help="The same, for the undecided pairs.")
 @options.running
@@ -62,7 +67,7 @@ def orient(
     mark: bool,
     pool: bool,
     mates: tuple[Path, ...],
-    interleaved: bool,
+    layout: choices.Layout,
     mates_output: Path | None,
     threads: int | None,
     progress: bool | None,
@@ -75,15 +80,14 @@ def orient(
     from .._work import workers
     from ..files.formats import shown
     from ..strands.deciding import Caller
+    from ..strands.inputs import Inputs
     from ..strands.orienting import resolve_model
-    from ..strands.reads import Inputs, Outputs, orient_files
+    from ..strands.reads import Outputs, orient_files
 
-    inputs = Inputs(options.files(*reads), options.files(*mates) if mates else None, interleaved)
+    inputs = Inputs(options.files(*reads), options.files(*mates) if mates else None, layout)
     outputs = Outputs(reads=output, mates=mates_output, **other_outputs)
-    if mates and interleaved:
-        raise click.UsageError("choose one of --mates and --interleaved")
-    if (outputs.mates or outputs.undecided_mates) and not (mates or interleaved):
-        raise click.UsageError("a file for the mates needs --mates or --interleaved")
+    if mates and layout != "auto":
+        raise click.UsageError("choose one of --mates and --layout")
     if outputs.undecided_mates and not outputs.undecided:
         raise click.UsageError("--undecided-mates needs --undecided")
     check_paths([inputs.reads, inputs.mates, model], [Path(path) for path in outputs if path])

@@ -45,6 +45,8 @@ class StrandCalls(Tabular, Writable):
         library_log_odds: The part from primers and from the library's direction, less any of the
             model's part that the library gives reason to doubt.
         reason_codes: For seqgrain's own use; see `reasons`.
+        read_counts: For seqgrain's own use: 1 for a single read, 2 for a pair's first read, and 0
+            for its second.
         name_records: For seqgrain's own use; `to_dict` has the names.
         left_out: What the reads' files held beside them.
         libraries: What was learnt, for each run of reads that are alike.
@@ -58,6 +60,7 @@ class StrandCalls(Tabular, Writable):
     pool_log_odds: Floats
     library_log_odds: Floats
     reason_codes: NDArray[np.uint8]
+    read_counts: NDArray[np.uint8]
     name_records: _native.Records | None = None
     left_out: LeftOut = NOTHING
     libraries: tuple[Library, ...] = ()
@@ -69,7 +72,10 @@ class StrandCalls(Tabular, Writable):
         if isinstance(index, int | np.integer):
             raise TypeError("select calls by a slice or a mask; for one read, use calls.strand[i]")
         places, names = selected(index, len(self)), self.name_records
-        arrays = {name: getattr(self, name) for name in ("strand", *NUMBERS, "reason_codes")}
+        arrays = {
+            name: getattr(self, name)
+            for name in ("strand", *NUMBERS, "reason_codes", "read_counts")
+        }
         chosen: dict[str, Any] = {
             name: frozen(array[places], array.dtype) for name, array in arrays.items()
         }
@@ -88,8 +94,8 @@ class StrandCalls(Tabular, Writable):
 
     def summary(self) -> dict[str, Any]:
         """What was called and learnt, with any advice, as `seqgrain orient --summary` writes it."""
-        summary = Summary(libraries=self.libraries, left_out=self.left_out)
-        summary.count(self.strand, self.reason_codes)
+        summary = Summary(self.libraries, self.left_out, is_pooled=bool(self.pool_log_odds.any()))
+        summary.count(self.strand, self.reason_codes, self.read_counts)
         return summary.to_dict()
 
     @overload
@@ -106,20 +112,24 @@ class StrandCalls(Tabular, Writable):
         Args:
             reads: Those that were called.
             mates: As given to `orient`.
-            mark: Adds the tag `or:A:` with `+` for sense, `-` for turned and `?` for undecided.
+            mark: Adds the tag `or:A:` with `+` for sense, `-` for antisense and `?` for undecided.
 
         Returns:
             All the reads in their order, or the reads and their mates.
 
         Raises:
-            SeqgrainError: If these are not as many as the calls, or a tag does not fit its read.
+            SeqgrainError: If these do not match the calls or each other, or a tag does not fit.
         """
         first = Borrowed.of(read_sequences(reads))
         if len(first) != len(self):
             raise SeqgrainError(f"{len(first):,} reads for {len(self):,} calls")
         if mates is None:
-            return oriented(Fragments.by_name(first), self.strand, mark=mark)
+            fragments = Fragments.by_name(first)
+            if (self.read_counts[~fragments.is_paired] == 2).any():
+                raise SeqgrainError("these are calls of pairs, so give the mates too")
+            return oriented(fragments, self.strand, mark=mark)
         pairs = Fragments.of_both(first, Borrowed.of(read_sequences(mates)))
+        pairs.check_names()
         both = oriented(pairs, np.repeat(self.strand, 2), mark=mark)
         return both[::2], both[1::2]
 
@@ -138,13 +148,15 @@ class StrandCalls(Tabular, Writable):
 
 def oriented(fragments: Fragments, strand: NDArray[np.int8], *, mark: bool) -> Sequences:
     """A pair goes by the `strand` of its first read."""
-    starts, strand = fragments.starts, strand.copy()
-    strand[starts + 1] = strand[starts]
+    strand, is_paired = strand.copy(), fragments.is_paired
+    strand[fragments.seconds] = strand[fragments.firsts]
     records = fragments.reads.named_records if mark else fragments.reads.records
-    if len(swapped := starts[strand[starts] < 0]):
-        records = records.swapped(swapped)
-    records = records.turned((strand < 0) & ~fragments.is_paired)
-    return Sequences(records.marked(strand, always=mark), fragments.reads.left_out)
+    if len(starts := fragments.starts):
+        numbers = (fragments.numbers * is_paired).astype(np.uint8)
+        records = records.as_pairs(numbers=numbers, swapped=starts[strand[starts] < 0])
+    records = records.turned((strand < 0) & ~is_paired)
+    marks = strand if mark else (strand * ~is_paired).astype(np.int8)
+    return Sequences(records.marked(marks, always=mark), fragments.reads.left_out)
 
 
 class _CallTable(Encoder[StrandCalls]):

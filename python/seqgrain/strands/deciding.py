@@ -39,8 +39,7 @@ class Caller:
 
     def _checked(self, fragments: Fragments) -> Borrowed:
         fragments.reads.expect(DNA, "orienting")
-        if len(fragments.starts):
-            fragments.reads.records.check_mates(fragments.starts)
+        fragments.check_names()
         if self.pool or not isinstance(self.model, MarkovChain):
             _native.check_read_lengths(fragments.reads.texts)
         return fragments.as_first_reads()
@@ -52,7 +51,7 @@ class Caller:
         sequence, tail, pool, library = parts
         if self.pool:
             pool += _native.pool_log_odds(fragments.as_first_reads().texts, parts.sum(0), how)
-        first, second, words = fragments.starts, fragments.starts + 1, evidence.words.copy()
+        first, second, words = fragments.firsts, fragments.seconds, evidence.words.copy()
         parts[:, first] = (parts[:, first] + parts[:, second]) * fragments.shares(how)
         words[first] = words[second] = words[first] + words[second]
         library += evidence.prior * (words > 0)
@@ -73,7 +72,10 @@ class Caller:
         codes = [REASONS.index(cause) for cause in causes]
         reasons[unsure] = np.select([*causes.values()], codes, REASONS.index("weak evidence"))
         reasons[second] = reasons[first]
+        read_counts = np.ones(len(strand), np.uint8)
+        read_counts[first], read_counts[second] = 2, 0
         texts = fragments.reads.texts
+        has_names = not isinstance(texts, tuple) and texts.has_names
         return StrandCalls(
             strand=frozen(strand, np.int8),
             probability=frozen(np.where(bits > 0, 1 - error_chance, error_chance)),
@@ -83,8 +85,7 @@ class Caller:
             pool_log_odds=frozen(pool),
             library_log_odds=frozen(library),
             reason_codes=frozen(reasons, np.uint8),
-            name_records=texts.names_only()
-            if not isinstance(texts, tuple) and texts.has_names
-            else None,
+            read_counts=frozen(read_counts, np.uint8),
+            name_records=fragments.reads.records.names_only() if has_names else None,
             left_out=fragments.reads.left_out,
         )

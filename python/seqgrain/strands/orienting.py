@@ -8,7 +8,7 @@ from dataclasses import replace
 from .._work import Progress, workers
 from ..data.reading_sequences import Borrowed
 from ..errors import SeqgrainError, real_number
-from ..files.formats import PathLike
+from ..files.formats import PathLike, names_data, shown
 from ..files.sources import SequenceSource
 from . import files
 from .adaptation import Model
@@ -44,6 +44,8 @@ def load_model(path: PathLike) -> MarkovChain | StrandModel:
 
 def resolve_model(model: MarkovChain | StrandModel | PathLike | None) -> Model:
     if isinstance(model, str | os.PathLike):
+        if names_data(model):
+            raise SeqgrainError(f"{shown(model)}: is not a model; pass second reads as mates=")
         return load_model(model)
     if not isinstance(model, MarkovChain | StrandModel | None):
         raise SeqgrainError(f"a model is a MarkovChain, a StrandModel or a path, not {model!r}")
@@ -88,11 +90,8 @@ def orient(
         True
     """
     confidence = real_number("confidence", confidence, 0.5, 1)
-    first = Borrowed.of(reads).only_letters()
-    if mates is None:
-        fragments = Fragments.by_name(first)
-    else:
-        fragments = Fragments.of_both(first, Borrowed.of(mates).only_letters())
+    second = None if mates is None else Borrowed.of(mates).only_letters()
+    fragments = Fragments.of(Borrowed.of(reads).only_letters(), second)
     with Progress(progress, "orienting", "reads", len(fragments)) as advance:
         caller = Caller(
             model=resolve_model(model),
@@ -102,9 +101,5 @@ def orient(
         )
         weigher = Weigher[Fragments](caller.model, adapt, caller.how)
         ((_, calls),) = caller.called([fragments], weigher)
-    if mates is None:
-        return replace(calls, libraries=tuple(weigher.libraries))
-    by_pair = tuple(
-        replace(own, start=own.start // 2, stop=own.stop // 2) for own in weigher.libraries
-    )
-    return replace(calls[::2], left_out=calls.left_out, libraries=by_pair)
+    chosen = calls if mates is None else calls[::2]
+    return replace(chosen, left_out=calls.left_out, libraries=tuple(weigher.libraries))

@@ -1,41 +1,22 @@
 """Orients files of reads, in flat memory."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..choices import SequenceFormat
-from ..data.reading_sequences import Borrowed, read_sequences, stream_sequences
 from ..data.sequences import Sequences
-from ..files.background import in_background
+from ..errors import SeqgrainError
 from ..files.formats import PathLike
-from ..files.sources import Files
 from ..files.writer import Writable, Writer, stream
 from .calls import StrandCalls, oriented
 from .deciding import Caller
 from .evidence import Mask
-from .pairs import Fragments, from_one_stream, from_two_files, refusing_separated_mates
+from .inputs import Inputs, refusing_separated_mates
+from .pairs import Fragments
 from .stretches import Weigher
 from .summary import Summary
-
-
-class Inputs(NamedTuple):
-    reads: Files
-    mates: Files | None = None
-    interleaved: bool = False
-
-    def batches(self, threads: int | None) -> Iterator[Fragments]:
-        if self.mates:
-            return in_background(from_two_files(self.reads, self.mates, threads), threads)
-        batches = stream_sequences(self.reads, threads=threads)
-        return from_one_stream(batches, interleaved=self.interleaved)
-
-    def whole(self) -> Iterator[Fragments]:
-        if self.mates:
-            return iter([Fragments.of_both(Borrowed.of(self.reads), Borrowed.of(self.mates))])
-        return from_one_stream([read_sequences(self.reads)], interleaved=self.interleaved)
 
 
 class Outputs(NamedTuple):
@@ -71,13 +52,17 @@ def orient_files(
 ) -> Summary:
     """Pooling holds all the reads at once."""
     weigher = Weigher[Fragments](caller.model, adapt, caller.how)
-    summary = Summary(libraries=weigher.libraries)
+    summary = Summary(libraries=weigher.libraries, is_pooled=caller.pool)
     paths = {name: path for name, path in outputs._asdict().items() if path}
 
     def step(batch: _Called) -> tuple[Writable, ...]:
         calls, is_second = batch.calls, batch.fragments.is_second
-        summary.count(calls.strand[~is_second], calls.reason_codes[~is_second])
-        summary.pairs += int(is_second.sum())
+        if (outputs.mates or outputs.undecided_mates) and not batch.fragments.is_paired.all():
+            lone = batch.fragments.reads.records.describe(int(batch.fragments.is_paired.argmin()))
+            raise SeqgrainError(
+                f"{lone}: has no mate, so two outputs would be out of step; use one"
+            )
+        summary.count(calls.strand, calls.reason_codes, calls.read_counts)
         summary.left_out += calls.left_out
         reads = oriented(batch.fragments, calls.strand, mark=mark)
         apart = (calls.strand == 0) & bool(outputs.undecided)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from html import escape
 from typing import Any, Literal
@@ -19,18 +18,20 @@ from ..files import sources
 from ..files.formats import PathLike
 from ..files.left_out import NOTHING, LeftOut
 from ..files.sources import Files, SequenceSource
-from .adaptation import Adaptation, weigh
+from .adaptation import Adaptation, own_evidence, weigh
 from .codon import StrandModel
 from .deciding import Caller
 from .evidence import Mask
 from .genes import Genes
+from .inputs import Inputs
 from .learning import learn
 from .library import FEWEST_READS
 from .markov import MarkovChain
 from .orienting import resolve_model
 from .pairs import Fragments, turned
-from .reads import Inputs
+from .primers import CommonEnds
 from .stretches import ALLOWANCE, spread_out
+from .tails import WITHOUT_TAILS
 
 Direction = Literal["forward", "reverse", "unstranded", "unknown"]
 
@@ -114,30 +115,46 @@ class Strandedness:
         return f"<pre>{escape(str(self))}</pre>"
 
 
-def _first_fragments(batches: Iterable[Fragments]) -> Fragments:
-    parts, starts, count, room = [], [], 0, MOST_LETTERS
+def _first_fragments(
+    reads: SequenceSource, mates: SequenceSource | None, threads: int | None
+) -> Fragments:
+    first, second = sources.resolve(reads), None if mates is None else sources.resolve(mates)
+    if isinstance(first, Files) and isinstance(second, Files | None):
+        batches = Inputs(first, second).batches(threads)
+    else:
+        both = Fragments.of(Borrowed.of(first), None if second is None else Borrowed.of(second))
+        batches = iter([both])
+    parts, numbers, starts, count, room = [], [], [], 0, MOST_LETTERS
     for batch in batches:
         sizes = np.cumsum(batch.reads.lengths + ALLOWANCE)
         taken = min(int(np.searchsorted(sizes, room)) + 1, len(batch))
         taken += int(taken - 1 in batch.starts)
-        records = batch.reads.select(np.arange(taken)).records
-        parts.append(Sequences(records, batch.reads.left_out))
+        parts.append(Sequences(batch.reads.select(np.arange(taken)).records, batch.reads.left_out))
+        numbers.append(batch.numbers[:taken])
         starts.append(batch.starts[batch.starts < taken] + count)
         count, room = count + taken, room - int(sizes[taken - 1] if taken else 0)
         if room <= 0:
             break
-    return Fragments(Borrowed.of(Sequences.join(parts)).only_letters(), np.concatenate(starts))
+    kept = Borrowed.of(Sequences.join(parts)).only_letters()
+    return Fragments(kept, np.concatenate(numbers), np.concatenate(starts))
 
 
-def _batches(
-    reads: SequenceSource, mates: SequenceSource | None, threads: int | None
-) -> Iterable[Fragments]:
-    first, second = sources.resolve(reads), None if mates is None else sources.resolve(mates)
-    if isinstance(first, Files) and isinstance(second, Files | None):
-        return Inputs(first, second).batches(threads)
-    if second is None:
-        return [Fragments.by_name(Borrowed.of(first))]
-    return [Fragments.of_both(Borrowed.of(first), Borrowed.of(second))]
+def _sample(reads: Borrowed) -> Borrowed:
+    return reads.select(spread_out(0, len(reads), min(len(reads), SAMPLE_READS)))
+
+
+def _prepared(reads: Borrowed, caller: Caller) -> tuple[Borrowed, Adaptation]:
+    """The reads without their adapters, and how to weigh them: by their sequence alone."""
+    sample, alone = _sample(reads), Adaptation(tails=WITHOUT_TAILS)
+    if len(sample) < FEWEST_READS:
+        return reads, alone
+    is_marker = own_evidence(sample, caller.model, None, caller.how).is_marker
+    others = sample.select(np.flatnonzero(~is_marker))
+    inserts = CommonEnds.of(others).inserts(reads) if is_marker.mean() < 0.5 else reads
+    if isinstance(caller.model, MarkovChain):
+        return inserts, alone
+    learnt = learn(_sample(inserts), caller.model, caller.how).adaptation
+    return inserts, replace(alone, kind_shares=learnt.kind_shares, doubt=learnt.doubt)
 
 
 def _interval(share: float, count: float) -> tuple[float, float]:
@@ -153,11 +170,13 @@ def _is_above_chance(sample: Borrowed, caller: Caller, adaptation: Adaptation) -
     texts = [sample.text(index) for index in range(len(sample))]
 
     def count_calls(reads: Borrowed) -> int:
+        """Marker words never come by chance, and count double."""
         evidence = weigh(reads, caller.model, adaptation, caller.how)
-        return int(np.count_nonzero(caller.calls(Fragments.by_name(reads), evidence).strand))
+        strand = caller.calls(Fragments.single(reads), evidence).strand
+        return int(np.count_nonzero(strand) + evidence.is_marker.sum())
 
     backwards = Borrowed(tuple(text[::-1] for text in texts))
-    return count_calls(Borrowed(tuple(texts))) > ABOVE_CHANCE * count_calls(backwards)
+    return count_calls(sample) > ABOVE_CHANCE * count_calls(backwards)
 
 
 def _gene_weights(reads: Borrowed, is_marker: Mask) -> Floats:
@@ -182,7 +201,7 @@ def infer_strandedness(
     Args:
         reads: As for `read_sequences`: single reads, first reads, or both reads of each pair if
             their names or SAM flags say which is which.
-        mates: The second read of each pair.
+        mates: The second read of each pair. Their names are not compared with the reads'.
         model: As for `orient`.
         threads: All cores by default. The result does not depend on it.
 
@@ -198,21 +217,13 @@ def infer_strandedness(
     """
     how = workers(threads)
     caller = Caller(model=resolve_model(model), pool=False, confidence=CONFIDENCE, how=how)
-    fragments = _first_fragments(_batches(reads, mates, threads))
+    fragments = _first_fragments(reads, mates, threads)
     fragments.reads.expect(DNA, "strandedness")
     _native.check_read_lengths(fragments.reads.texts)
     # In a sorted BAM file mates are apart. A file of second reads alone is taken as single reads.
-    numbers = fragments.reads.records.mate_numbers()
-    has_both = bool((numbers == 1).any() and (numbers == 2).any())
-    is_second = np.where(fragments.is_paired, fragments.is_second, (numbers == 2) & has_both)
-    if mates is None:
-        is_second = np.where((numbers > 0) & has_both, numbers == 2, is_second)
-    texts = turned(fragments.reads, is_second)
-
-    sample = texts.select(spread_out(0, len(texts), min(len(texts), SAMPLE_READS)))
-    adaptation = Adaptation()
-    if len(sample) >= FEWEST_READS and not isinstance(caller.model, MarkovChain):
-        adaptation = replace(learn(sample, caller.model, how).adaptation, prior=0.0)
+    has_both = bool((fragments.numbers == 1).any() and (fragments.numbers == 2).any())
+    as_first_reads = turned(fragments.reads, (fragments.numbers == 2) & has_both)
+    texts, adaptation = _prepared(as_first_reads, caller)
     evidence = weigh(texts, caller.model, adaptation, how)
     strand = caller.calls(fragments, evidence).strand
     called = np.flatnonzero((strand != 0) & ~fragments.is_second)
@@ -222,7 +233,7 @@ def infer_strandedness(
         interval=(0.0, 1.0),
         fragments=len(fragments) - len(fragments.starts),
         called=len(called),
-        paired=has_both or bool(len(fragments.starts)),
+        paired=has_both,
         reason="Too few genes were called. More reads, or longer ones, would help.",
         left_out=fragments.reads.left_out,
     )
@@ -232,7 +243,7 @@ def infer_strandedness(
     share = float(weights @ (strand[called] > 0) / weights.sum())
     low, high = _interval(share, weights.sum())
     found = replace(found, sense_share=share, interval=(low, high))
-    if not _is_above_chance(sample, caller, adaptation):
+    if not _is_above_chance(_sample(texts), caller, adaptation):
         return replace(found, reason="The calls are no more than chance gives. Is this coding RNA?")
     for verdict, ((least, most), (lowest, highest)) in RANGES.items():
         if least <= share <= most and lowest <= low and high <= highest:

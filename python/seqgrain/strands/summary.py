@@ -20,7 +20,7 @@ REASONS = "", "too short", "weak evidence", "conflicting evidence", "non-coding 
 FORMAT_VERSION = 1
 # Advice is given if fewer than this share are called.
 FEW_CALLS = 0.7
-SHOWN_LIBRARIES = 4
+SHOWN_LIBRARIES = 5
 
 
 @dataclass
@@ -33,12 +33,21 @@ class Summary(Writable):
 
     libraries: Sequence[Library] = ()
     left_out: LeftOut = NOTHING
+    is_pooled: bool = False
     pairs: int = 0
     sense: int = 0
     antisense: int = 0
     reasons: dict[str, int] = field(default_factory=lambda: dict.fromkeys(REASONS[1:], 0))
 
-    def count(self, strand: NDArray[np.int8], reason_codes: NDArray[np.uint8]) -> None:
+    def count(
+        self,
+        strand: NDArray[np.int8],
+        reason_codes: NDArray[np.uint8],
+        read_counts: NDArray[np.uint8],
+    ) -> None:
+        """The arrays are those of `StrandCalls`."""
+        strand, reason_codes = strand[read_counts > 0], reason_codes[read_counts > 0]
+        self.pairs += int((read_counts == 2).sum())
         self.sense += int((strand > 0).sum())
         self.antisense += int((strand < 0).sum())
         for code, reason in enumerate(REASONS[1:], 1):
@@ -69,9 +78,10 @@ class Summary(Writable):
             advice.append("No primers or tails were found: if they were trimmed, orient first.")
         if library and library.non_coding:
             return [*advice, "The sequence of non-coding RNA cannot tell its strand; a genome can."]
+        if not self.is_pooled:
+            advice.append("Where genes have many reads, pooling (--pool) shares their evidence.")
         return [
             *advice,
-            "Where genes have many reads, pooling (--pool) shares their evidence.",
             "A model trained on this organism's transcripts (fit-strands) may call more.",
             "For a stranded library of short reads, `strandedness` gives the direction of all.",
         ]
@@ -87,7 +97,7 @@ class Summary(Writable):
             f"{self.undecided:,} undecided and {undecided_place}."
             + (f" Left out {self.left_out}." if self.left_out else "")
         ]
-        learnt = [own for own in self.libraries if own.stop - own.start >= FEWEST_READS]
+        learnt = self.libraries if self.total + self.pairs >= FEWEST_READS else []
         for own in learnt[:SHOWN_LIBRARIES]:
             which = f"Reads {own.start + 1:,} to {own.stop:,}" if len(learnt) > 1 else "The library"
             lines.append(f"{which}: {own}.")

@@ -32,6 +32,12 @@ impl From<Ragged> for Records {
     }
 }
 
+#[derive(IntoPyObject)]
+struct Pairing<'py> {
+    numbers: Bound<'py, PyArray1<u8>>,
+    starts: Bound<'py, PyArray1<i64>>,
+}
+
 pub fn indices(array: &PyReadonlyArray1<i64>) -> Vec<usize> {
     array.as_array().iter().map(|&index| index as usize).collect()
 }
@@ -83,20 +89,20 @@ impl Records {
         }
     }
 
-    fn mate_numbers<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u8>> {
-        self.0.mate_numbers().into_pyarray(py)
-    }
-
-    fn pair_starts<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        Vec::from_iter(self.0.pair_starts().into_iter().map(|at| at as i64)).into_pyarray(py)
+    #[pyo3(signature = (*, before, after))]
+    fn pairing<'py>(&self, py: Python<'py>, before: &Self, after: &Self) -> Pairing<'py> {
+        let seqgrain_io::Pairing { numbers, starts } = self.0.pairing(&before.0, &after.0);
+        let starts = Vec::from_iter(starts.into_iter().map(|at| at as i64));
+        Pairing { numbers: numbers.into_pyarray(py), starts: starts.into_pyarray(py) }
     }
 
     fn check_mates(&self, starts: PyReadonlyArray1<i64>) -> Outcome<()> {
         Ok(self.0.check_mates(&indices(&starts))?)
     }
 
-    fn swapped(&self, starts: PyReadonlyArray1<i64>) -> Self {
-        self.0.swapped(&indices(&starts)).into()
+    #[pyo3(signature = (*, numbers, swapped))]
+    fn as_pairs(&self, numbers: PyReadonlyArray1<u8>, swapped: PyReadonlyArray1<i64>) -> Self {
+        self.0.as_pairs(&numbers.as_array().to_vec(), &indices(&swapped)).into()
     }
 
     /// Where a record came from, for a message.

@@ -4,6 +4,7 @@
 //! it passes over in [`LeftOut`]. The writers turn batches into bytes; the caller owns the files.
 
 pub mod compression;
+mod flags;
 mod foreign;
 mod format;
 mod input;
@@ -21,5 +22,6 @@ pub mod write;
 pub use format::Format;
 pub use input::Input;
 pub use left_out::{LeftOut, Reason};
+pub use mates::Pairing;
 pub use records::{Joiner, Origin, Records};
 pub use sam_header::SamHeader;

@@ -1,8 +1,8 @@
 //! Sequences with their headers and qualities.
 
+use crate::flags::Kept;
 use crate::{SamHeader, tags};
 use borsh::{BorshDeserialize, BorshSerialize};
-use noodles_sam::alignment::record::Flags;
 use seqgrain_core::alphabet::reverse_complement;
 use seqgrain_core::{Blocks, Error, Ragged, Result, letters_of};
 
@@ -24,14 +24,11 @@ pub struct Records {
     pub headers: Ragged,
     /// One a record, or none at all. A record without qualities has an empty one.
     pub qualities: Ragged,
-    /// One a record, or none at all: the high byte of SAM's flags, for those of `KEPT_FLAGS`.
+    /// One a record, or none at all: a byte of `Kept` flags.
     pub flags: Ragged,
     pub sam_header: SamHeader,
     pub origins: Vec<Origin>,
 }
-
-/// The flags of SAM that belong to a read, whatever its alignment or its mate.
-const KEPT_FLAGS: Flags = Flags::QC_FAIL.union(Flags::DUPLICATE);
 
 /// Tells where a long record that comes in pieces goes on from one batch into the next.
 #[derive(Default)]
@@ -118,13 +115,14 @@ impl Records {
         if self.qualities.is_empty() { &[] } else { self.qualities.get(index) }
     }
 
-    pub(crate) fn push_flags(&mut self, flags: Flags) {
-        self.flags.push(&[((flags & KEPT_FLAGS).bits() >> 8) as u8]);
+    /// Empty if the records have none.
+    pub(crate) fn header(&self, index: usize) -> &[u8] {
+        if self.headers.is_empty() { &[] } else { self.headers.get(index) }
     }
 
-    pub(crate) fn flags_of(&self, index: usize) -> Flags {
-        let high = if self.flags.is_empty() { None } else { self.flags.get(index).first() };
-        Flags::from(u16::from(*high.unwrap_or(&0)) << 8)
+    pub(crate) fn flags_of(&self, index: usize) -> Kept {
+        let byte = if self.flags.is_empty() { None } else { self.flags.get(index).first() };
+        Kept::from(*byte.unwrap_or(&0))
     }
 
     fn origin(&self, index: usize) -> Option<&Origin> {

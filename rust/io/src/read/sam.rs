@@ -239,7 +239,22 @@ fn decode_sam(
     for op in raw.cigar().iter() {
         record.cigar.push(op.map_err(bad("CIGAR"))?);
     }
-    record.set_tags(raw.data().iter())
+    let data = raw.data();
+    let fields = data.as_ref().split(|&byte| byte == b'\t').filter(|field| !field.is_empty());
+    record.set_tags(fields.filter_map(|field| text_or_integer(field).transpose()))
+}
+
+/// A tag, if it is of a type that an alignment is read from. noodles would also parse the arrays,
+/// and refuses an empty one.
+fn text_or_integer(field: &[u8]) -> io::Result<Option<(Tag, Value<'_>)>> {
+    let invalid = || io::Error::other(excerpt(field));
+    let tag = tags::Tag::parse(field).ok_or_else(invalid)?;
+    let value = match (tag.kind, tag.name) {
+        (b'Z', _) => Value::String(tag.value.into()),
+        (b'i', b"NM") => Value::UInt32(number(tag.value).map_err(|_| invalid())? as u32),
+        _ => return Ok(None),
+    };
+    Ok(Some((Tag::new(tag.name[0], tag.name[1]), value)))
 }
 
 /// The two bases of each byte of BAM's SEQ.

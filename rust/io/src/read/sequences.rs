@@ -2,7 +2,8 @@
 
 use super::fastx::{Fasta, Pieces, read_fastq};
 use super::sam::{Purpose, SamReader};
-use crate::tags::{Tag, is_of_alignment};
+use crate::flags::Kept;
+use crate::tags::{Tag, is_of_alignment, turn_letters};
 use crate::{Format, Input, LeftOut, Origin, Reason, Records};
 use seqgrain_core::Result;
 use seqgrain_core::alphabet::reverse_complement;
@@ -115,10 +116,12 @@ fn read_as_sequenced(
             if flags.is_reverse_complemented() {
                 reverse_complement(&mut record.letters);
                 record.qualities.reverse();
-                reverse_original_qualities(&mut record.tags);
+                // MM and ML always refer to the read as it was sequenced.
+                record.tags.split_mut(|&byte| byte == b'\t').for_each(turn_letters);
             }
-            if flags.is_segmented() && flags.is_first_segment() != flags.is_last_segment() {
-                record.name.extend(if flags.is_first_segment() { b"/1" } else { b"/2" });
+            let kept = Kept::of(flags);
+            if kept.mate > 0 {
+                record.name.extend([b'/', b'0' + kept.mate]);
             }
             records.headers.bytes.extend_from_slice(&record.name);
             for field in record.tags.split(|&byte| byte == b'\t').filter(|field| !field.is_empty())
@@ -131,17 +134,11 @@ fn read_as_sequenced(
                 }
             }
             records.headers.close();
-            records.push_flags(flags);
+            records.flags.push(&[kept.into()]);
             records.letters.push(&record.letters);
             records.qualities.push(&record.qualities);
             return Ok(true);
         }
     }
     Ok(false)
-}
-
-/// An aligner turns OQ with the read. MM and ML always refer to the read as it was sequenced.
-fn reverse_original_qualities(tags: &mut [u8]) {
-    let fields = tags.split_mut(|&byte| byte == b'\t');
-    fields.filter(|field| field.starts_with(b"OQ:Z:")).for_each(|field| field[5..].reverse());
 }

@@ -5,8 +5,8 @@ mod modifications;
 mod text;
 mod turning;
 
-pub(crate) use text::{is_of_alignment, put_value, tags_and_comment};
-pub(crate) use turning::turn;
+pub(crate) use text::{is_of_alignment, parse_value, put_value};
+pub(crate) use turning::{turn, turn_letters};
 
 /// A field such as `ML:B:C,250,240`.
 #[derive(Clone, Copy)]
@@ -28,12 +28,15 @@ impl<'a> Tag<'a> {
     }
 }
 
-/// The words after a header's name, each with the space or tab that comes before it.
+/// The words after a header's name, each with the space or tab that comes before it. After a tab,
+/// a tag of text may hold spaces.
 pub(crate) fn fields(header: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut starts = memchr::memchr2_iter(b' ', b'\t', header).peekable();
+    let mut rest = &header[name(header).len()..];
     std::iter::from_fn(move || {
-        let start = starts.next()?;
-        Some(&header[start..starts.peek().copied().unwrap_or(header.len())])
+        let (&separator, after) = rest.split_first()?;
+        let is_text = separator == b'\t' && Tag::parse(after).is_some_and(|tag| tag.kind == b'Z');
+        let end = memchr::memchr2(if is_text { b'\t' } else { b' ' }, b'\t', after);
+        rest.split_off(..1 + end.unwrap_or(after.len()))
     })
 }
 
@@ -42,14 +45,15 @@ pub(crate) fn name(header: &[u8]) -> &[u8] {
     &header[..memchr::memchr2(b' ', b'\t', header).unwrap_or(header.len())]
 }
 
-/// Appends the header with an `or` tag, in place of any that it had: `+` for a read that was sense,
-/// `-` for one that was turned, and `?` for one that was undecided.
+/// Appends the header of a read that has been oriented, with an `or` tag: `+` if it was sense, `-`
+/// if it was not, and `?` if it was undecided. A mark from an earlier run already says how the read
+/// stands to the way it was sequenced, since `turn` keeps it so; only `?` is replaced.
 ///
 /// Without `always`, only a turned read with a move table is marked. That table follows the
 /// signal, whose direction no edit can change, so it is of use only with the mark.
 pub fn mark(header: &[u8], strand: i8, always: bool, marked: &mut Vec<u8>) {
     let has = |tag: &[u8]| fields(header).any(|field| field[1..].starts_with(tag));
-    if !(always || strand < 0 && has(b"mv:B:")) {
+    if !(always || strand < 0 && has(b"mv:B:")) || has(b"or:A:+") || has(b"or:A:-") {
         return marked.extend_from_slice(header);
     }
     marked.extend_from_slice(name(header));

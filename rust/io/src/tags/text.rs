@@ -1,10 +1,12 @@
 //! Tags to text, and back.
 
-use super::{Tag, fields, name};
+use super::Tag;
 use crate::write::{put, put_field};
 use noodles_sam::alignment::record::data::field::Value;
 use noodles_sam::alignment::record::data::field::value::Array;
+use noodles_sam::alignment::record_buf::data::field::Value as Owned;
 use std::io;
+use std::str::FromStr;
 
 /// Whether a tag describes an alignment, and so is false of the read without it.
 pub(crate) fn is_of_alignment(tag: Tag) -> bool {
@@ -41,34 +43,34 @@ pub(crate) fn put_value(text: &mut Vec<u8>, value: Value) -> io::Result<()> {
     Ok(())
 }
 
-/// A header's tags, and the rest of its words. Text in a `Z` tag may hold spaces where tabs divide
-/// the tags.
-pub(crate) fn tags_and_comment(header: &[u8]) -> (Vec<&[u8]>, Vec<u8>) {
-    let (mut tags, mut comment) = (Vec::new(), Vec::new());
-    for (place, part) in header[name(header).len()..].split(|&byte| byte == b'\t').enumerate() {
-        if Tag::parse(part).is_some_and(|tag| tag.kind == b'Z' || !part.contains(&b' ')) {
-            tags.push(part);
-            continue;
-        }
-        let first = (place > 0).then(|| name(part));
-        for word in first.into_iter().chain(fields(part).map(|field| &field[1..])) {
-            match Tag::parse(word) {
-                Some(_) => tags.push(word),
-                None if comment.is_empty() => comment.extend(word),
-                None => comment.extend([b" ", word].concat()),
-            }
-        }
-    }
-    (tags, comment)
+fn number<T: FromStr>(text: &[u8]) -> Option<T> {
+    str::from_utf8(text).ok()?.parse().ok()
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn words_that_are_not_tags_make_the_comment() {
-        let header = b"r1 ch=7 qs:i:9 1:N:0\tCO:Z:a b\tlate word\tst:A:+";
-        let (tags, comment) = super::tags_and_comment(header);
-        assert_eq!(tags, [&b"qs:i:9"[..], b"CO:Z:a b", b"st:A:+"]);
-        assert_eq!(comment, b"ch=7 1:N:0 late word");
+/// None if the value is not of the tag's type. noodles' own parser refuses an empty array, which a
+/// read with no modified bases has.
+pub(crate) fn parse_value(tag: Tag) -> Option<Owned> {
+    fn all<T: FromStr>(numbers: &[u8]) -> Option<Owned>
+    where
+        Owned: From<Vec<T>>,
+    {
+        let mut parts = numbers.split(|&byte| byte == b',');
+        parts.next().filter(|before_first| before_first.is_empty())?;
+        parts.map(number).collect::<Option<Vec<T>>>().map(Owned::from)
+    }
+    match (tag.kind, tag.value) {
+        (b'A', &[letter]) => Some(Owned::Character(letter)),
+        (b'i', value) => number::<i64>(value)?.try_into().ok(),
+        (b'f', value) => number(value).map(Owned::Float),
+        (b'Z', value) => Some(Owned::String(value.into())),
+        (b'H', value) => Some(Owned::Hex(value.into())),
+        (b'B', [b'c', numbers @ ..]) => all::<i8>(numbers),
+        (b'B', [b'C', numbers @ ..]) => all::<u8>(numbers),
+        (b'B', [b's', numbers @ ..]) => all::<i16>(numbers),
+        (b'B', [b'S', numbers @ ..]) => all::<u16>(numbers),
+        (b'B', [b'i', numbers @ ..]) => all::<i32>(numbers),
+        (b'B', [b'I', numbers @ ..]) => all::<u32>(numbers),
+        (b'B', [b'f', numbers @ ..]) => all::<f32>(numbers),
+        _ => None,
     }
 }

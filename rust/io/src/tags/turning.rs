@@ -7,6 +7,15 @@ use seqgrain_core::alphabet::reverse_complement;
 /// PacBio's kinetics for each strand of the molecule, each in that strand's own direction.
 const BY_STRAND: [[&[u8]; 2]; 3] = [[b"fi", b"ri"], [b"fp", b"rp"], [b"fn", b"rn"]];
 
+/// Turns a tag that has a quality, or a second choice, for each letter. Any other is left alone.
+pub(crate) fn turn_letters(field: &mut [u8]) {
+    match field.get(..5) {
+        Some(b"OQ:Z:" | b"BQ:Z:" | b"U2:Z:") => field[5..].reverse(),
+        Some(b"E2:Z:") => reverse_complement(&mut field[5..]),
+        _ => {}
+    }
+}
+
 /// Appends the header that the read will need once its `letters` have been turned.
 pub(crate) fn turn(header: &[u8], letters: &[u8], turned: &mut Vec<u8>) -> Result<(), String> {
     let tags = || fields(header).filter_map(|field| Tag::parse(&field[1..]));
@@ -32,18 +41,12 @@ pub(crate) fn turn(header: &[u8], letters: &[u8], turned: &mut Vec<u8>) -> Resul
         let is_pacbio = |pair: &&[&[u8]; 2]| pair.contains(&tag.name) && tag.kind != b'Z';
         let pair = BY_STRAND.iter().find(is_pacbio);
         turned.push(field[0]);
+        let start = turned.len();
         turned.extend(pair.map_or(tag.name, |pair| pair[usize::from(pair[0] == tag.name)]));
         turned.extend([b':', tag.kind, b':']);
-        let start = turned.len();
         match (tag.name, tag.kind, &modifications) {
             (b"MM" | b"Mm", b'Z', Some(new)) => turned.extend(&new.positions),
             (b"ML" | b"Ml", b'B', Some(new)) => new.put_probabilities(tag.value, turned)?,
-            // A quality, or a second choice, for each letter.
-            (b"OQ" | b"BQ" | b"U2", b'Z', _) => turned.extend(tag.value.iter().rev()),
-            (b"E2", b'Z', _) => {
-                turned.extend(tag.value);
-                reverse_complement(&mut turned[start..]);
-            }
             // PacBio's numbers for each letter, after their type.
             (b"ip" | b"pw" | b"sm" | b"sx", b'B', _) => {
                 let mut parts = Vec::from_iter(tag.value.split(|&byte| byte == b','));
@@ -53,7 +56,11 @@ pub(crate) fn turn(header: &[u8], letters: &[u8], turned: &mut Vec<u8>) -> Resul
             // The strand of the transcript, from this read's point of view.
             (b"TS" | b"ts", b'A', _) if tag.value == b"+" => turned.push(b'-'),
             (b"TS" | b"ts", b'A', _) if tag.value == b"-" => turned.push(b'+'),
-            _ => turned.extend(tag.value),
+            (b"or", b'A', _) => turned.push(if tag.value == b"-" { b'+' } else { b'-' }),
+            _ => {
+                turned.extend(tag.value);
+                turn_letters(&mut turned[start..]);
+            }
         }
     }
     Ok(())
