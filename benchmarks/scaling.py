@@ -1,6 +1,5 @@
 """Every function and command at three sizes on all cores, and how soon Ctrl-C stops a call."""
 
-import importlib
 import math
 import os
 import signal
@@ -51,8 +50,6 @@ def sizes() -> None:
 
 
 def interrupts() -> None:
-    # Python 3.11 turns an interrupt inside this import into another error.
-    importlib.import_module("seqgrain.reports.plots")
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     for name, (prepare, large) in CASES.items():
         if name.startswith("seqgrain"):

@@ -90,7 +90,9 @@ def test_scores_are_biopythons_and_cigars_rescore(seed):
             biopython(matrix, mode, ends),
         )
         close = {"rel": 1e-9, "abs": 1e-9 * scale}
-        assert hits.scores == pytest.approx(list(map(oracle.score, targets, queries)), **close)
+        assert hits.scores == pytest.approx(
+            list(map(oracle.score, targets, queries, strict=True)), **close
+        )
         for target, query, hit in list(zip(targets, queries, hits, strict=True))[-6:]:
             assert rescore(hit, target, query, matrix) == pytest.approx(hit.score, **close)
             assert sg.align(target, query, matrix, mode, free_ends=ends) == hit

@@ -20,7 +20,7 @@ LOPSIDED = sg.Process(
 @pytest.mark.parametrize("mode", ["global", "local"])
 def test_scores_equal_biopythons(mode):
     made, aligner = sg.simulate_pairs(100, 150, LOPSIDED), APART.to_biopython(mode)
-    expected = list(map(aligner.score, made.targets, made.queries))
+    expected = list(map(aligner.score, made.targets, made.queries, strict=True))
     assert sg.align_pairs(made.targets, made.queries, APART, mode).scores.tolist() == expected
 
 

@@ -1,19 +1,18 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeGuard, final
+from typing import Any, Literal, Protocol, Self, TypedDict, TypeGuard, final
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import Self
 
-_Floats: TypeAlias = NDArray[np.float64]
-_Integers: TypeAlias = NDArray[np.int64]
-_Path: TypeAlias = str | PathLike[str]
-_Text: TypeAlias = str | bytes
-_Texts: TypeAlias = tuple[_Text, ...] | Records
-_Account: TypeAlias = dict[str, dict[str, int]]
-_Compression: TypeAlias = Literal["gzip", "bzip2", "xz", "zstd"]
-_Dialect: TypeAlias = Literal["tsv", "csv"]
+type _Floats = NDArray[np.float64]
+type _Integers = NDArray[np.int64]
+type _Path = str | PathLike[str]
+type _Text = str | bytes
+type _Texts = tuple[_Text, ...] | Records
+type _Account = dict[str, dict[str, int]]
+type _Compression = Literal["gzip", "bzip2", "xz", "zstd"]
+type _Dialect = Literal["tsv", "csv"]
 
 BINS: int
 CODON_COMPONENTS: int
@@ -39,13 +38,13 @@ class _Workers(Protocol):
     @property
     def advance(self) -> Callable[[int], None] | None: ...
 
-_Corpora: TypeAlias = Any  # fitting.criteria._Corpora
-_Criteria: TypeAlias = Any  # aligning.criteria.Criteria
-_GapCosts: TypeAlias = Any  # matrices.gaps.GapCosts
-_PairModel: TypeAlias = Any  # matrices.pair_model.PairModel
-_Process: TypeAlias = Any  # data.process.Process
-_Resampling: TypeAlias = Any  # fitting.evidence.Resampling
-_Transitions: TypeAlias = Any  # strands.transitions.Transitions
+type _Corpora = Any  # fitting.criteria._Corpora
+type _Criteria = Any  # aligning.criteria.Criteria
+type _GapCosts = Any  # matrices.gaps.GapCosts
+type _PairModel = Any  # matrices.pair_model.PairModel
+type _Process = Any  # data.process.Process
+type _Resampling = Any  # fitting.evidence.Resampling
+type _Transitions = Any  # strands.transitions.Transitions
 
 # What it gives back by name.
 class _Tally(TypedDict):

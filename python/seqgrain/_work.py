@@ -5,15 +5,13 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .errors import whole_number
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 # Work that ends sooner than this shows no bar unless one is asked for.
 QUIET_SECONDS = 1.0
@@ -69,6 +67,8 @@ class Progress:
             self._bar.close()
 
 
-def spread(executor: Executor | None, work: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
+def spread[T, R](
+    executor: Executor | None, work: Callable[[T], R], parts: Iterable[T]
+) -> Iterator[R]:
     """The results of `work` on each part, in order, here or on the executor."""
     return map(work, parts) if executor is None else executor.map(work, parts)

@@ -5,9 +5,6 @@ import math
 import numbers
 from collections.abc import Collection
 from types import ModuleType
-from typing import TypeVar
-
-Option = TypeVar("Option", bound=str)
 
 
 class SeqgrainError(ValueError):
@@ -32,7 +29,7 @@ def real_number(name: str, value: object, low: float, high: float = math.inf) ->
     raise SeqgrainError(f"{name} must be a finite number, {limits}, not {value!r}")
 
 
-def one_of(name: str, value: Option, options: Collection[str]) -> Option:
+def one_of[Option: str](name: str, value: Option, options: Collection[str]) -> Option:
     if value not in options:
         raise SeqgrainError(f"{name} must be one of {', '.join(options)}, not {value!r}")
     return value

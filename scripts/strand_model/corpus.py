@@ -1,7 +1,5 @@
 """The training sets, and reads made from them."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a search's hit must be to be kept."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

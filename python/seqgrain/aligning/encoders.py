@@ -1,7 +1,5 @@
 """The formats in which the aligner's results are written."""
 
-from __future__ import annotations
-
 import csv
 import io
 import tempfile

@@ -4,8 +4,6 @@ The best local score of two random sequences follows Gumbel's distribution. With
 parameters have no formula, so they are fitted to the scores of simulated sequences.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache

@@ -1,14 +1,12 @@
 """One alignment, and a batch of them."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +23,6 @@ from ..files.left_out import LeftOut
 from ..files.sources import Text
 from ..files.writer import Encoder, Writable
 from .encoders import Hits, hit_encoder, hit_format
-
-Batch = TypeVar("Batch", bound="Alignments")
 
 _SPANS = "target_start", "target_end", "query_start", "query_end"
 # The columns in a printed line, as in BLAST, and the lines that a notebook shows.
@@ -212,7 +208,7 @@ class Alignments(Sequence[Alignment], Tabular, Writable):
     @overload
     def __getitem__(self, index: int) -> Alignment: ...
     @overload
-    def __getitem__(self: Batch, index: Selection) -> Batch: ...
+    def __getitem__(self, index: Selection) -> Self: ...
     def __getitem__(self, index: int | Selection) -> Alignment | Alignments:
         if not isinstance(index, int | np.integer):
             return self._select(selected(index, len(self)))

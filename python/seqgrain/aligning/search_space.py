@@ -4,8 +4,6 @@ Two sequences that are rich in the same letters score more by chance. So each pa
 at their own rate, and a query's E-value sums over all the targets.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -155,7 +153,7 @@ class _Weigher:
     scaled so that the background's is 1."""
 
     def __init__(self, targets: Integers, lengths: Integers, scores: Floats, background: Floats):
-        self._background, self._weights = background, lengths / max(lengths.sum(), 1)
+        self._background, self._weights = background, lengths / max(int(lengths.sum()), 1)
         # The logarithm of the mean odds, over the decay, is nearly straight between these.
         self._ratios = 0.7, 1.0
         own = self._frequencies(targets)

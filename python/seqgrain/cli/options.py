@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import click
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from ..files.left_out import LeftOut
     from ..files.sources import Files
 
-F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
 SOURCE = click.Path(allow_dash=True, readable=False, path_type=Path)
 
@@ -52,7 +51,7 @@ study_option = partial(click.option, cls=Sectioned, section="For studies of the 
 chain_option = partial(click.option, cls=Sectioned, section="For a Markov chain")
 
 
-def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+def together[F: Callable[..., Any]](*options: Callable[[F], F]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)

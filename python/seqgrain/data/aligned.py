@@ -1,7 +1,5 @@
 """Aligned sequences."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Random processes that make pairs of related sequences."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

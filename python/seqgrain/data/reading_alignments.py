@@ -1,7 +1,5 @@
 """Alignments from any source, whole or in batches."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 

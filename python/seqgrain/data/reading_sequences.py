@@ -1,7 +1,5 @@
 """Sequences from any source, whole or in batches."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -110,7 +108,7 @@ def read_sequences(source: SequenceSource) -> Sequences:
     if isinstance(found, Files):
         return Sequences.join(stream_sequences(found, threads=1))
     if isinstance(found, InMemory):
-        headers = list(map(foreign.header_of, found.items, found.names))
+        headers = list(map(foreign.header_of, found.items, found.names, strict=False))
         texts, qualities = sources.texts_of(found.items), foreign.qualities_of(found.items)
         return Sequences(_native.Records.of(texts, headers, qualities))
     if not isinstance(found, Sequences):

@@ -1,7 +1,5 @@
 """Unaligned sequences."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Iterable, Iterator, Sequence

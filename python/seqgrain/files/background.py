@@ -4,15 +4,12 @@ import itertools
 import threading
 from collections.abc import Callable, Generator, Iterator
 from queue import SimpleQueue
-from typing import TypeVar
-
-T = TypeVar("T")
 
 BATCH_BYTES = 2 << 20
 ALL = 2**63 - 1
 
 
-def _serve(
+def _serve[T](
     work: Callable[[], T],
     requests: SimpleQueue[bool],
     answers: SimpleQueue[tuple[T] | BaseException],
@@ -24,7 +21,7 @@ def _serve(
             answers.put(error)
 
 
-def _results(work: Callable[[], T], ahead: bool) -> Generator[T, None, None]:
+def _results[T](work: Callable[[], T], ahead: bool) -> Generator[T]:
     """The results of calling `work` again and again on another thread, one `ahead` if asked.
 
     A read can block for ever on a silent pipe. Waiting here instead lets Ctrl-C through.
@@ -45,7 +42,7 @@ def _results(work: Callable[[], T], ahead: bool) -> Generator[T, None, None]:
         requests.put(False)
 
 
-def in_background(batches: Iterator[T], threads: int | None) -> Iterator[T]:
+def in_background[T](batches: Iterator[T], threads: int | None) -> Iterator[T]:
     """The same batches, made on another thread: one ahead, unless there is to be only one."""
     for found in _results(lambda: [*itertools.islice(batches, 1)], ahead=threads != 1):
         if not found:

@@ -1,7 +1,5 @@
 """The sequences, records and files of other libraries. It knows them by shape, and imports none."""
 
-from __future__ import annotations
-
 import io
 import os
 import re

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Collection, Mapping
 from pathlib import PurePath
-from typing import Literal, TypeVar
+from typing import Literal
 
 from ..choices import Dialect
 from ..errors import SeqgrainError, one_of
 
 PathLike = str | os.PathLike[str]
 Compression = Literal["gzip", "bzip2", "xz", "zstd"]
-Format = TypeVar("Format", bound=str)
 
 COMPRESSIONS: dict[str, Compression] = {
     ".gz": "gzip",
@@ -83,7 +82,7 @@ def names_data(path: PathLike) -> bool:
     return format_of(path) in _DATA_SUFFIXES
 
 
-def choose_format(
+def choose_format[Format: str](
     path: PathLike,
     given: str | None,
     choices: Collection[Format],

@@ -1,7 +1,5 @@
 """The account of what a result leaves out."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

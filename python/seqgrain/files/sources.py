@@ -3,8 +3,6 @@
 docs/formats.md states the rule for a `str`.
 """
 
-from __future__ import annotations
-
 import glob
 import os
 import re

@@ -1,22 +1,17 @@
 """The streaming driver, and the writer through which every batch reaches a file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager
 from types import TracebackType
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from .._work import Progress
 from ..errors import SeqgrainError
 from .formats import PathLike, shown
 from .output import Output, together
 
-Batch = TypeVar("Batch")
-SizedBatch = TypeVar("SizedBatch", bound=Sized)
 
-
-class Encoder(Generic[Batch]):
+class Encoder[Batch]:
     """Turns the batches of one file into bytes. There is one subclass for each kind of format."""
 
     # BAM is compressed whatever the file's name.
@@ -143,7 +138,7 @@ class Writer:
             self._context.__exit__(kind, error, traceback)
 
 
-def stream(
+def stream[SizedBatch: Sized](
     batches: Iterable[SizedBatch],
     step: Callable[[SizedBatch], Writable | tuple[Writable, ...]],
     *outputs: PathLike | Writer,

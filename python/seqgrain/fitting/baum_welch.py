@@ -1,7 +1,5 @@
 """Expected counts of unaligned pairs, by the Baum-Welch algorithm on a pair HMM."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -149,7 +147,7 @@ def guided_share(sides: Paired, threads: int | None) -> float:
     held = np.bincount(guides["pair"], own, len(sample))
     is_related = held >= np.minimum(CHANCE_GUIDE_LETTERS, 0.9 * shorter)
     return float(
-        (np.minimum(held + USUAL_OVERHANG, shorter) * is_related).sum() / max(shorter.sum(), 1)
+        (np.minimum(held + USUAL_OVERHANG, shorter) * is_related).sum() / max(int(shorter.sum()), 1)
     )
 
 
@@ -202,7 +200,7 @@ def aligned_share(columns: float, guides: Mapping[str, NDArray[Any]]) -> float:
     """Of the shorter sequences of the pairs that have these guides."""
     firsts = np.unique(guides["pair"], return_index=True)[1]
     shorter = np.minimum(guides["target_length"], guides["query_length"])[firsts]
-    return float(columns / max(shorter.sum(), 1))
+    return float(columns / max(int(shorter.sum()), 1))
 
 
 class _Trainer:

@@ -1,7 +1,5 @@
 """The second step of a fit: from counts to a chosen model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The criteria that choose among partitions, for a fit's one corpus or a study's many."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -63,7 +63,7 @@ def _verdict(fit: Findings) -> Section:
         )
     if (changes := counts.columns - counts.table.trace()) < FEW_SUBSTITUTIONS:
         parts.append(
-            f"This is very little evidence: only {counted(changes, 'substitution')}, so the "
+            f"This is very little evidence: only {counted(float(changes), 'substitution')}, so the "
             "scores are rough and rest partly on pseudocounts."
         )
     seen = counts.table.sum(0) + counts.table.sum(1)

@@ -1,7 +1,5 @@
 """The third step of a fit: from counts and a chosen model to a matrix."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 

@@ -1,7 +1,5 @@
 """The values that the steps of a fit hand on, gathered for its result and its reports."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

@@ -3,8 +3,6 @@
 For that it samples pieces of one source, and finds each in the other as that streams past.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from .. import _native

@@ -1,7 +1,5 @@
 """The last step of a fit: whether it beats the published matrices, and where it is fragile."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Mapping

@@ -5,8 +5,6 @@ one round passes on a change by the matrix J, all the rounds together multiply i
 I - J. This is the supplemented EM algorithm of Meng and Rubin.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

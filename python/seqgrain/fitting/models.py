@@ -1,7 +1,5 @@
 """The two kinds of model for the odds of the substitution types: classes, and sums of terms."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A partition of the pairs of letters into classes."""
 
-from __future__ import annotations
-
 import string
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Candidate models in order of merit."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field

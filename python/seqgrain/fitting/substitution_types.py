@@ -1,7 +1,5 @@
 """Substitution types: the sets of letter pairs that a symmetry ties together."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass
 from functools import cache, cached_property

@@ -1,7 +1,5 @@
 """Learns a matrix from unaligned sequences."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Standard errors and 95% intervals, from a jackknife over the independent units."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The parts of the data that count as independent evidence."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

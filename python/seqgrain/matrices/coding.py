@@ -1,7 +1,5 @@
 """The codes that the aligner gives to letters, ambiguous ones included, and their scores."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Gap costs, gap chances, and the one conversion between them."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The same process of change, run for longer or shorter, as Dayhoff's PAM matrices are."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

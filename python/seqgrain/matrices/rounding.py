@@ -1,7 +1,5 @@
 """Rounds a matrix to what another tool can hold, at the scale that loses least."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple

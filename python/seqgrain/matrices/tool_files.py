@@ -1,7 +1,5 @@
 """The matrix files of NCBI, EMBOSS, LAST and LASTZ, each read as its own tool reads it."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Our style of figure, and curves in it. Figures leave pyplot's state alone."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """What a library teaches about its reads, and the sum of a read's evidence in that light."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The model that ships with seqgrain: words of marker genes, and an expert for each kind of RNA."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property

@@ -1,7 +1,5 @@
 """Held-out reads, and honest probabilities from overconfident odds."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Hashable, Sequence

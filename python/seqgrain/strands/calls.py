@@ -1,7 +1,5 @@
 """The calls of `orient`, and the reads turned by them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, overload

@@ -1,7 +1,5 @@
 """The codon-aware strand model."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property

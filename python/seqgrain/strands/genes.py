@@ -24,7 +24,7 @@ class Genes:
     labels: Integers
 
     @classmethod
-    def of(cls, reads: Borrowed) -> "Genes":
+    def of(cls, reads: Borrowed) -> Genes:
         return cls(_native.read_genes(reads.texts))
 
     @cached_property
@@ -32,7 +32,7 @@ class Genes:
         """For each read, so that each gene counts once."""
         sizes = np.bincount(self.labels)[self.labels]
         is_alone = sizes == 1
-        strays = STRAY_SHARE * (~is_alone).sum() / max(is_alone.sum(), 1)
+        strays = STRAY_SHARE * (~is_alone).sum() / max(int(is_alone.sum()), 1)
         return np.where(is_alone, max(1 - strays, 0.01), 1 / sizes)
 
     @property

@@ -1,7 +1,5 @@
 """Learns a library from a sample of its reads."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Markov chains with pseudocounts."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Calls the strand of each read."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Reads that come in pairs. Mates point towards each other, so they have opposite strands."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Learns a library's primers and adapters, as words that mark one end of a transcript."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

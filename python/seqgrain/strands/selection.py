@@ -125,7 +125,7 @@ def select_markov(
                     chain = MarkovChain(KmerCounts(order + 1, total - held), pseudocount, smoothing)
                     signs = np.sign(chain.evidence(Borrowed(windows), workers(threads)).sequence)
                     bits = -(held[seen] * np.log2(chain.table.ravel()[seen])).sum()
-                    row += (1 - signs).sum() / 2, len(signs), bits, held.sum()
+                    row += np.array([(1 - signs).sum() / 2, len(signs), bits, held.sum()])
                 advance(1)
     rows = [
         {

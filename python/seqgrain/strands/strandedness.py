@@ -1,7 +1,5 @@
 """Whether an RNA-seq library is stranded, and which way, from its reads alone."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass, replace
 from html import escape
 from typing import Any, Literal

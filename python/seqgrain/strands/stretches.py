@@ -4,13 +4,11 @@ Stretches are cut by the reads' lengths alone. So memory is flat, and the result
 the reads were divided into files and batches.
 """
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +21,6 @@ from .joins import find_join
 from .learning import learn
 from .library import FEWEST_READS, Library, joined
 from .markov import MarkovChain
-
-Batch = TypeVar("Batch")
 
 # A read's size is its length and an allowance for its name. The last stretch may be half as large
 # again, so that none is small.
@@ -57,7 +53,7 @@ def spread_out(start: int, stop: int, count: int) -> Integers:
     return np.asarray(edges[:-1] + (offsets * np.diff(edges)).astype(np.int64))
 
 
-class Weigher(Generic[Batch]):
+class Weigher[Batch]:
     """Gives the evidence for batch after batch of one stream.
 
     Attributes:
@@ -95,7 +91,7 @@ class Weigher(Generic[Batch]):
                 break
             count = int(np.searchsorted(sizes, done + STRETCH_SIZE)) + 1 if is_long else len(sizes)
             self._plan(self._planned, self._planned + count, depth=0)
-            done, sizes = sizes[count - 1], sizes[count:]
+            done, sizes = int(sizes[count - 1]), sizes[count:]
             self._planned, self._lengths = self._planned + count, self._lengths[count:]
         while self._held and self._held[0].stop <= self._planned:
             yield self._batches.popleft(), self._weigh(self._held.popleft())

@@ -1,7 +1,5 @@
 """What was called and learnt in a whole run of `orient`, and what would help."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field

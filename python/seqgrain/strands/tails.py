@@ -1,7 +1,5 @@
 """A poly(A) tail at a read's end, or poly(T) at its start, as evidence of its strand."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

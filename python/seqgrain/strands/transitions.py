@@ -1,7 +1,5 @@
 """How the codon model passes between its states."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any

@@ -60,7 +60,7 @@ impl Words {
         let (codes, shift) = (&self.codes[..], 32 - 2 * self.k as u32);
         let (quartets, words) = (&mut self.quartets[..count + 32], &mut self.words[..count]);
         dispatch!(simd::level(), simd => {
-            for (at, quartets) in quartets.chunks_exact_mut(32).enumerate() {
+            for (at, quartets) in quartets.as_chunks_mut::<32>().0.iter_mut().enumerate() {
                 let (codes, mut packed) = (&codes[32 * at..][..35], u16x16::splat(simd, 0));
                 for offset in 0..4 {
                     let next = u8x32::from_slice(simd, &codes[offset..offset + 32]) & 3;
@@ -68,11 +68,11 @@ impl Words {
                 }
                 packed.to_bytes().store_slice(quartets);
             }
-            for (at, words) in words.chunks_exact_mut(32).enumerate() {
+            for (at, words) in words.as_chunks_mut::<32>().0.iter_mut().enumerate() {
                 let quartets = &quartets[32 * at..][..44];
                 let bytes = |offset: usize| u8x32::from_slice(simd, &quartets[offset..offset + 32]);
                 let (low, high) = (bytes(12).interleave(bytes(8)), bytes(4).interleave(bytes(0)));
-                for (words, (low, high)) in words.chunks_exact_mut(16).zip([(low.0, high.0), (low.1, high.1)]) {
+                for (words, (low, high)) in words.as_chunks_mut::<16>().0.iter_mut().zip([(low.0, high.0), (low.1, high.1)]) {
                     let (first, second) = low.bitcast::<u16x16<_>>().interleave(high.bitcast::<u16x16<_>>());
                     (first.bitcast::<u32x8<_>>() >> shift).store_slice(&mut words[..8]);
                     (second.bitcast::<u32x8<_>>() >> shift).store_slice(&mut words[8..]);

@@ -17,7 +17,7 @@ struct Mark<'a> {
 fn numbered(name: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
     let (stem, digits) = name.split_at(name.len() - digits);
-    Some((stem.strip_suffix(&[separator])?, digits)).filter(|_| !digits.is_empty())
+    (!digits.is_empty()).then_some((stem.strip_suffix(&[separator])?, digits))
 }
 
 /// The mate number that Illumina writes after the name, as in `read 1:N:0:7`.

@@ -137,7 +137,7 @@ pub fn check_not_pairs(blocks: &Blocks, block: usize) -> Described<()> {
         return Ok(());
     }
     let rows: Vec<&[u8]> = all.take(ROWS).map(|row| &blocks.rows.get(row)[..width]).collect();
-    let within = Agreement::of(rows.chunks_exact(2).map(|pair| (pair[0], pair[1])));
+    let within = Agreement::of(rows.as_chunks().0.iter().map(|&[one, other]| (one, other)));
     let across = Agreement::of(rows.windows(3).map(|three| (three[0], three[2])));
     let mut seen = [0.0; 256];
     rows.iter().copied().flatten().for_each(|&symbol| seen[usize::from(symbol)] += 1.0);

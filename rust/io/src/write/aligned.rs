@@ -213,7 +213,7 @@ impl Block<'_> {
         if !inserts.is_empty() {
             text.extend_from_slice(b"#=GC RF ");
             text.extend(
-                inserts.iter().map(|&insert| if insert { b'.' } else { b'x' }).chain([b'\n']),
+                inserts.iter().map(|&insert| if insert { b'.' } else { b'x' }).chain(*b"\n"),
             );
         }
         text.extend_from_slice(b"//\n");

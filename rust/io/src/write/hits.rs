@@ -9,6 +9,7 @@ use seqgrain_core::align::cigar::{self, Op};
 use seqgrain_core::alphabet::reverse_complement;
 use seqgrain_core::{Blocks, Locus};
 use std::borrow::Cow;
+use std::iter::once;
 use std::ops::Range;
 
 /// The first four need no traceback.
@@ -235,9 +236,9 @@ impl Pair<'_> {
         let lower = |symbol: &u8| upper(symbol).to_ascii_lowercase();
         for (op, target, query) in self.runs() {
             match op {
-                Op::Match => text.extend([b'='].into_iter().chain(target.iter().map(upper))),
-                Op::Insertion => text.extend([b'+'].into_iter().chain(query.iter().map(lower))),
-                Op::Deletion => text.extend([b'-'].into_iter().chain(target.iter().map(lower))),
+                Op::Match => text.extend(once(b'=').chain(target.iter().map(upper))),
+                Op::Insertion => text.extend(once(b'+').chain(query.iter().map(lower))),
+                Op::Deletion => text.extend(once(b'-').chain(target.iter().map(lower))),
                 Op::Mismatch => text
                     .extend(target.iter().zip(query).flat_map(|(a, b)| [b'*', lower(a), lower(b)])),
             }
@@ -256,7 +257,7 @@ impl Pair<'_> {
                 Op::Deletion => {
                     edits += target.len();
                     put_matches(&mut md, &mut matches);
-                    md.extend([b'^'].into_iter().chain(target.iter().copied().map(sam_base)));
+                    md.extend(once(b'^').chain(target.iter().copied().map(sam_base)));
                 }
                 Op::Match
                     if target
