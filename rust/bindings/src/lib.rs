@@ -33,6 +33,8 @@ fn simd_levels() -> (&'static str, Vec<&'static str>) {
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // The first array would run Python code to find NumPy, and panic if Ctrl-C came just then.
+    numpy::get_array_module(module.py())?;
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(simd_levels, module)?)?;
     for register in [
