@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 FEWEST_READS = 50
 # Fewer genes than this do not show what a library is like, only what they are like.
 ENOUGH_GENES = 30
+LONG_RUN = 5000
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Library:
         non_coding: Whether so few reads are coding that their sequence is doubted.
         tail_share: Of reads with a poly(A) tail.
         primer_share: Of reads with primers or adapters that tell their strand.
-        primer_5: The commonest of those at the transcripts' 5' end, read inwards; or "".
+        primer_5: The main one of those at the transcripts' 5' end, read inwards; or "".
         primer_3: The same for the 3' end.
         orientation: "sense" or "antisense" if nearly all reads already run that way, or "mixed".
     """
@@ -57,11 +58,19 @@ def joined(earlier: Library, later: Library) -> Library | None:
     """One description of two runs in a row, if they are alike. It keeps the earlier's figures."""
 
     def traits(library: Library) -> tuple[object, ...]:
-        ends = bool(library.tail_share), bool(library.primer_share)
+        shares = library.tail_share, library.primer_share
+        ends = [None if share is None else share > 0 for share in shares]
         return library.kind, library.noisy, library.non_coding, library.orientation, *ends
 
     def shares_a_word(one: str, other: str) -> bool:
         return one == other or any(one[at : at + 10] in other for at in range(len(one) - 9))
 
-    is_alike = traits(earlier) == traits(later) and shares_a_word(earlier.primer_5, later.primer_5)
-    return replace(earlier, stop=later.stop) if is_alike else None
+    # What only one of two long runs could tell is no difference.
+    is_long = min(own.stop - own.start for own in (earlier, later)) >= LONG_RUN
+    both = zip(traits(earlier), traits(later), strict=True)
+    is_alike = all(one == other or (is_long and None in (one, other)) for one, other in both)
+    primers = (earlier.primer_5, later.primer_5), (earlier.primer_3, later.primer_3)
+    has_one_kit = any(shares_a_word(*pair) for pair in primers if any(pair)) or not any(
+        map(any, primers)
+    )
+    return replace(earlier, stop=later.stop) if is_alike and has_one_kit else None

@@ -23,6 +23,8 @@ ROUNDS = 0.5, 0.7, 0.85
 SIGNIFICANCE = 2.5
 # One word comes by chance too often to count. Each further one is worth a bit, up to this many.
 FULL_VOTE = 9
+# Rarer words than these are mostly miscopied.
+SPELLED_WORDS = 60
 
 
 def _vote_bits(for_sense: NDArray[Any], for_antisense: NDArray[Any], most: float) -> Floats:
@@ -57,19 +59,25 @@ class Primers:
         return _vote_bits(votes[:, 0], votes[:, 1], most=self.most_bits)
 
     def spelled(self, side: int) -> str:
-        """The commonest primer of one end, read inwards, pieced together from its words."""
-        k = _native.END_WORD
+        """The longest primer of one end, read inwards, pieced together from its commonest words."""
+        k, primers = _native.END_WORD, [""]
         texts = [
             "".join("ACGT"[word >> 2 * place & 3] for place in reversed(range(k)))
-            for word in self.words[self.sides == side][:150].tolist()
+            for word in self.words[self.sides == side][:SPELLED_WORDS].tolist()
         ]
-        primer = texts.pop(0) if texts else ""
-        while fitting := [
-            t for t in texts if t[:-1] == primer[1 - k :] or t[1:] == primer[: k - 1]
-        ]:
-            texts.remove(word := fitting[0])
-            primer = primer + word[-1] if word[:-1] == primer[1 - k :] else word[0] + primer
-        return primer
+        while texts:
+            primer = texts.pop(0)
+            while word := _next_word(primer, texts):
+                texts.remove(word)
+                primer = primer + word[-1] if primer.endswith(word[:-1]) else word[0] + primer
+            primers.append(primer)
+        return max(primers, key=len)
+
+
+def _next_word(primer: str, words: list[str]) -> str:
+    """The first that lengthens the primer by a letter, at either end; or ""."""
+    fitting = (word for word in words if primer.endswith(word[:-1]) or primer.startswith(word[1:]))
+    return next(fitting, "")
 
 
 def _votes(ends: NDArray[np.float32], held: NDArray[np.float32], sides: NDArray[np.int8]) -> Floats:
