@@ -49,7 +49,7 @@ def strengths(model: BundledModel, held_out: Corpus) -> Strengths:
     def evidence(sets: tuple[str, ...], length: int, rate: float) -> ReadEvidence:
         reads = held_out.reads(sets, count=12_000, length=length, error_rate=rate)
         full, how = Borrowed.of(reads[reads.lengths >= 0.7 * length]), workers(None)
-        return model.evidence(full, how, model.kind_shares(full, how))
+        return model.evidence(full, how, model.survey(full, how).kind_shares)
 
     def table(sets: tuple[str, ...]) -> list[Floats]:
         cells = product(LIBRARY_ERROR_RATES, LENGTHS)

@@ -172,9 +172,12 @@ class Borrowed(sources.Loaded):
         return _native.Records.of(self.texts, [str(number + 1) for number in range(len(self))])
 
     def select(self, places: Integers) -> Borrowed:
-        if self.bare or (len(places) == len(self) and (np.diff(places) > 0).all()):
+        is_a_run = len(places) > 0 and bool((np.diff(places) == 1).all())
+        if self.bare or (is_a_run and len(places) == len(self)):
             return self
         if isinstance(texts := self.texts, tuple):
+            if is_a_run:
+                return Borrowed(texts[places[0] : places[-1] + 1])
             return Borrowed(tuple(texts[place] for place in places.tolist()))
         return Borrowed(texts.select(places))
 

@@ -19,7 +19,7 @@ from .tails import UNKNOWN_LIBRARY, TailRule
 
 Model = BundledModel | StrandModel | MarkovChain
 # Primers that are worth this much leave nothing for a tail or the bundled model to add.
-SETTLED_BITS = 7.5
+SETTLED_BITS = 6.7
 # Ends that are worth this much show that a read is one of those on which trust was measured.
 TELLING_BITS = 2.0
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,18 @@ def marker_bits(marker_words: Integers, words: Integers) -> Floats:
 def _without_poly_g(reads: Borrowed) -> Borrowed:
     trimmed = _native.without_poly_g(reads.texts)
     return reads if trimmed is None else Borrowed(trimmed)
+
+
+class Survey(NamedTuple):
+    """What the words of a sample show, before any read is scored.
+
+    Attributes:
+        kind_shares: The make-up of its library.
+        markers: The `marker_bits` of each read.
+    """
+
+    kind_shares: Floats
+    markers: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +78,11 @@ class BundledModel:
     def profiler(self) -> _native.Profiler:
         return _native.Profiler(weights=self.gate.weights.ravel(), marker_words=self.marker_words)
 
-    def kind_shares(self, reads: Borrowed, how: Workers) -> Floats:
-        """The make-up of the library that these reads are a sample of."""
-        found = self.profiler.profiles(_without_poly_g(reads).texts, how)
-        is_marker = marker_bits(found["marker_words"], found["words"]) != 0
+    def survey(self, sample: Borrowed, how: Workers) -> Survey:
+        found = self.profiler.profiles(_without_poly_g(sample).texts, how)
+        markers = marker_bits(found["marker_words"], found["words"])
         likelihoods = self.gate.likelihoods(found["weights"], found["words"])
-        return self.gate.kind_shares(likelihoods, marker_share=float(is_marker.mean()))
+        return Survey(self.gate.kind_shares(likelihoods, float((markers != 0).mean())), markers)
 
     def evidence(self, reads: Borrowed, how: Workers, kind_shares: Floats | None) -> ReadEvidence:
         """Calibrated. Each read is scored by one expert, unless its marker words settle it."""

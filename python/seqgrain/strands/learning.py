@@ -50,34 +50,33 @@ class Lesson(NamedTuple):
 
 def learn(sample: Borrowed, model: Model, how: Workers) -> Lesson:
     """The library's `start` and `stop` are left for the caller to set."""
-    kind_shares, kind = None, None
+    kind_shares, kind, markers = None, None, np.zeros(len(sample))
     if isinstance(model, BundledModel):
-        kind_shares = model.kind_shares(sample, how).round(DIGITS)
+        survey = model.survey(sample, how)
+        kind_shares, markers = survey.kind_shares.round(DIGITS), survey.markers
         shares = model.gate.by_expert(kind_shares)
         kind = model.gate.names[shares.argmax()] if shares.max() >= 0.6 else "mixed"
-    found = own_evidence(sample, model, kind_shares, how)
 
     # Marker genes need no help, and would teach nothing that holds for the other reads.
-    others = np.flatnonzero(~found.is_marker & (found.words > 0))
+    is_marker = markers != 0
+    others = np.flatnonzero(~is_marker & (sample.lengths >= _native.END_WORD))
     adaptation, library = Adaptation(), Library()
     traits, weights = np.zeros((len(sample), READ_TRAITS)), np.ones(len(sample))
     if len(others) >= FEWEST_READS:
         reads = sample.select(others)
         genes, common = Genes.of(reads), CommonEnds.of(reads)
-        own = ReadEvidence._make(column[others] for column in found)
-        if has_few_genes := genes.count + found.is_marker.sum() < ENOUGH_GENES:
+        if genes.count + is_marker.sum() < ENOUGH_GENES:
             kind_shares, kind = None, None
-        if has_few_genes or len(common.words):
-            own = own_evidence(common.inserts(reads), model, kind_shares, how)
+        found = own_evidence(common.inserts(reads), model, kind_shares, how)
         adaptation, library, traits[others], weights[others] = _learn_evidence(
-            reads, own, genes, common, model, how
+            reads, found, genes, common, model, how
         )
-    elif len(marker_bits := found.sequence[found.is_marker]):
-        library = replace(library, orientation=_orientation(float((marker_bits > 0).mean())))
+    elif is_marker.any():
+        library = Library(orientation=_orientation(float((markers[is_marker] > 0).mean())))
     return Lesson(
         adaptation=replace(adaptation, kind_shares=kind_shares),
         library=replace(library, kind=kind),
-        traits=np.column_stack([traits, found.is_marker]),
+        traits=np.column_stack([traits, is_marker]),
         weights=weights,
     )
 
@@ -106,11 +105,16 @@ def _learn_evidence(
     has_tail = (np.abs(tail) >= TELLING_BITS) & (bool(tails.share) or has_long_tails(runs, genes))
     weights = genes.weights_with_tails(has_tail)
 
-    primers, held_out = learn_primers(common, sequence + tail, genes, weights)
+    # Words are gathered freely, with more weight on abundant genes, and then checked strictly.
+    primers, held_out = learn_primers(common, sequence + tail, genes, np.sqrt(weights))
     votes = np.sign(held_out) * (np.abs(held_out) >= TELLING_BITS)
     check = agreement(votes=votes, sequence=sequence, ends=tail, weights=weights)
     primer_bits = max(check.bits(at_least=RELIABLE_PRIMERS), 0)
-    if not primer_bits:
+    if primer_bits:
+        # Once that is settled, each gene's further reads show how rare the exceptions are.
+        closer = agreement(votes=votes, sequence=sequence, ends=tail, weights=np.sqrt(weights))
+        primer_bits = max(primer_bits, closer.bits(at_least=RELIABLE_PRIMERS))
+    else:
         check = agreement(votes=0 * votes, sequence=sequence, ends=tail, weights=weights)
 
     without_primers = check.trust * sequence + tail

@@ -12,8 +12,8 @@ pub const MARKER_WORD: usize = 12;
 pub const KIND_WORD: usize = 6;
 /// The middle of a read is looked at first. If this many of its words are a marker's, the rest
 /// could add nothing.
-const MIDDLE: usize = 100;
-const PLAINLY_A_MARKER: i32 = 30;
+const MIDDLE: usize = 56;
+const PLAINLY_A_MARKER: i32 = 22;
 const KIND_WORDS: usize = 1 << (2 * KIND_WORD);
 
 #[derive(Clone, Copy)]
