@@ -47,8 +47,9 @@ class Caller:
     def calls(self, fragments: Fragments, evidence: Evidence) -> StrandCalls:
         """An entry for each read. Mates get the same call, with opposite signs."""
         how = self.how._replace(advance=None)
-        parts = np.array([evidence.sequence, evidence.tail, 0 * evidence.tail, evidence.library])
+        parts = np.zeros((4, len(fragments)))
         sequence, tail, pool, library = parts
+        sequence[:], tail[:], library[:] = evidence.sequence, evidence.tail, evidence.library
         if self.pool:
             pool += _native.pool_log_odds(fragments.as_first_reads().texts, parts.sum(0), how)
         first, second, words = fragments.firsts, fragments.seconds, evidence.words.copy()

@@ -79,7 +79,8 @@ class Weigher[Batch]:
             reads = reads_of(batch)
             self._batches.append(batch)
             self._held.append(_Held(self._planned + len(self._lengths), reads))
-            self._lengths = np.concatenate([self._lengths, reads.lengths])
+            lengths = reads.lengths if self._adapts else np.zeros(len(reads), np.int64)
+            self._lengths = np.concatenate([self._lengths, lengths])
             yield from self._ready(is_last=not self._adapts)
         yield from self._ready(is_last=True)
 
@@ -136,4 +137,6 @@ class Weigher[Batch]:
             found.append(weigh(held.reads.select(own), self._model, adaptation, self._quietly))
             if self._how.advance:
                 self._how.advance(len(own))
+        if len(found) == 1:
+            return found[0]
         return Evidence._make(map(np.concatenate, zip(*found, strict=True)))

@@ -78,15 +78,15 @@ impl Records {
     /// With each read's strand in an `or` tag: `always`, or only where its other tags need it.
     #[pyo3(signature = (strands, *, always))]
     fn marked(&self, strands: PyReadonlyArray1<i8>, always: bool) -> Self {
+        if !always && !tags::may_need_marks(&self.0.headers.bytes) {
+            return Self(self.0.clone());
+        }
         let mut headers = Ragged::default();
         for (header, &strand) in self.0.headers.iter().zip(strands.as_array()) {
             tags::mark(header, strand, always, &mut headers.bytes);
             headers.close();
         }
-        match headers == self.0.headers {
-            true => Self(self.0.clone()),
-            false => seqgrain_io::Records { headers, ..(*self.0).clone() }.into(),
-        }
+        seqgrain_io::Records { headers, ..(*self.0).clone() }.into()
     }
 
     #[pyo3(signature = (*, before, after))]

@@ -62,7 +62,9 @@ impl Records {
     /// mate may be the first of those after.
     pub fn pairing(&self, before: &Self, after: &Self) -> Pairing {
         let mut pairing = Pairing { numbers: vec![0; self.len()], starts: Vec::new() };
-        if self.headers.is_empty() {
+        // Without qualities, only a number makes a mate.
+        let has_no_numbers = || memchr::memchr2(b'/', b':', &self.headers.bytes).is_none();
+        if self.headers.is_empty() || self.qualities.bytes.is_empty() && has_no_numbers() {
             return pairing;
         }
         let places = [before, self, after]

@@ -10,10 +10,11 @@ pub const KINDS: usize = 16;
 /// Marker genes are known by words of this length, and kinds by the middle of each such word.
 pub const MARKER_WORD: usize = 12;
 pub const KIND_WORD: usize = 6;
-/// The middle of a read is looked at first. If this many of its words are a marker's, the rest
-/// could add nothing.
-const MIDDLE: usize = 56;
-const PLAINLY_A_MARKER: i32 = 22;
+/// A glance takes one word in so many, from this many letters in the middle of a read. If the third
+/// number of them are a marker's, the rest could add nothing.
+const GLANCE_STEP: usize = 4;
+const MIDDLE: usize = 160;
+const PLAINLY_A_MARKER: i32 = 13;
 const KIND_WORDS: usize = 1 << (2 * KIND_WORD);
 
 #[derive(Clone, Copy)]
@@ -36,6 +37,12 @@ pub struct Profile {
     pub words: usize,
 }
 
+struct Buffers {
+    scanner: Words,
+    words: Vec<u32>,
+    glance: Vec<u32>,
+}
+
 impl Profiler {
     /// `weights` are by word and kind. If each word has those of its reverse complement, a read's
     /// kind does not depend on its strand.
@@ -53,6 +60,15 @@ impl Profiler {
     }
 
     #[inline(always)]
+    fn marker_words(&self, words: &[u32]) -> i32 {
+        let sign = |&word: &u32| {
+            let four = self.markers[word as usize / 4 % self.markers.len()];
+            i32::from((four << (6 - word % 4 * 2)) as i8 >> 6)
+        };
+        words.iter().map(sign).sum()
+    }
+
+    #[inline(always)]
     fn add<S: Simd>(&self, simd: S, words: &[u32], totals: &mut [i64; KINDS], sums: &mut Profile) {
         // So many weights of one byte fit in two.
         for words in words.chunks(255) {
@@ -63,36 +79,39 @@ impl Profiler {
             }
             totals.iter_mut().zip(*total).for_each(|(total, sum)| *total += i64::from(sum));
         }
-        let sign = |&word: &u32| {
-            let four = self.markers[word as usize / 4 % self.markers.len()];
-            i32::from((four << (6 - word % 4 * 2)) as i8 >> 6)
-        };
-        sums.marker_words += words.iter().map(sign).sum::<i32>();
+        sums.marker_words += self.marker_words(words);
         sums.words += words.len();
     }
 
-    fn profile(&self, scanner: &mut Words, text: &[u8]) -> Profile {
+    #[inline(always)]
+    fn profile<S: Simd>(&self, simd: S, buffers: &mut Buffers, text: &[u8]) -> Profile {
+        let Buffers { scanner, words, glance } = buffers;
+        let flank = text.len().saturating_sub(MIDDLE) / 2;
+        scanner.collect(&text[flank..text.len() - flank], words);
+        // Both halves are stepped through from their ends, so the other strand gives the same words.
+        glance.clear();
+        for at in (0..words.len() / 2).step_by(GLANCE_STEP) {
+            glance.extend([words[at], words[words.len() - 1 - at]]);
+        }
         let (mut totals, mut profile) = ([0; KINDS], Profile::default());
-        let mut look_at = |part: &[u8], profile: &mut Profile| {
-            scanner.scan(part, |_, words| {
-                dispatch!(simd::level(), simd => self.add(simd, words, &mut totals, profile))
-            })
-        };
-        let flank = if text.len() < 2 * MIDDLE { 0 } else { (text.len() - MIDDLE) / 2 };
-        look_at(&text[flank..text.len() - flank], &mut profile);
-        if flank > 0 && profile.marker_words.abs() < PLAINLY_A_MARKER {
-            let reach = flank + MARKER_WORD - 1;
-            look_at(&text[..reach], &mut profile);
-            look_at(&text[text.len() - reach..], &mut profile);
+        if self.marker_words(glance).abs() >= PLAINLY_A_MARKER {
+            self.add(simd, glance, &mut totals, &mut profile);
+        } else {
+            if flank > 0 {
+                scanner.collect(text, words);
+            }
+            self.add(simd, words, &mut totals, &mut profile);
         }
         Profile { weights: totals.map(|total| total as f32), ..profile }
     }
 
     pub fn profiles(&self, texts: &[&[u8]], monitor: &Monitor) -> Result<Vec<Profile>> {
-        let each = texts.par_iter().map_init(
-            || Words::new(MARKER_WORD),
-            |scanner, text| monitor.check().map(|()| self.profile(scanner, text)),
-        );
+        let buffers =
+            || Buffers { scanner: Words::new(MARKER_WORD), words: Vec::new(), glance: Vec::new() };
+        let each = texts.par_iter().map_init(buffers, |buffers, text| {
+            monitor.check()?;
+            Ok(dispatch!(simd::level(), simd => self.profile(simd, buffers, text)))
+        });
         each.collect()
     }
 }

@@ -45,6 +45,13 @@ pub(crate) fn name(header: &[u8]) -> &[u8] {
     &header[..memchr::memchr2(b' ', b'\t', header).unwrap_or(header.len())]
 }
 
+const MOVE_TABLE: &[u8] = b"mv:B:";
+
+/// False if `mark` would change none of these headers, unless told always to.
+pub fn may_need_marks(headers: &[u8]) -> bool {
+    memchr::memmem::find(headers, MOVE_TABLE).is_some()
+}
+
 /// Appends the header of a read that has been oriented, with an `or` tag: `+` if it was sense, `-`
 /// if it was not, and `?` if it was undecided. A mark from an earlier run already says how the read
 /// stands to the way it was sequenced, since `turn` keeps it so; only `?` is replaced.
@@ -53,7 +60,7 @@ pub(crate) fn name(header: &[u8]) -> &[u8] {
 /// signal, whose direction no edit can change, so it is of use only with the mark.
 pub fn mark(header: &[u8], strand: i8, always: bool, marked: &mut Vec<u8>) {
     let has = |tag: &[u8]| fields(header).any(|field| field[1..].starts_with(tag));
-    if !(always || strand < 0 && has(b"mv:B:")) || has(b"or:A:+") || has(b"or:A:-") {
+    if !(always || strand < 0 && has(MOVE_TABLE)) || has(b"or:A:+") || has(b"or:A:-") {
         return marked.extend_from_slice(header);
     }
     marked.extend_from_slice(name(header));
