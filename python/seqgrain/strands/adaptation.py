@@ -18,7 +18,7 @@ from .primers import Primers
 from .tails import UNKNOWN_LIBRARY, TailRule
 
 Model = BundledModel | StrandModel | MarkovChain
-# Primers that are worth this much leave nothing for a tail or the bundled model to add.
+# Primers that are worth this much, with a tail if need be, leave the bundled model little to add.
 SETTLED_BITS = 6.7
 # Ends that are worth this much show that a read is one of those on which trust was measured.
 TELLING_BITS = 2.0
@@ -78,16 +78,25 @@ def weigh(reads: Borrowed, model: Model, adaptation: Adaptation, how: Workers) -
     count, primers = len(reads), adaptation.primers
     sequence, tail, primer = np.zeros((3, count))
     words, is_marker = np.ones(count, np.int64), np.zeros(count, bool)
+    settled = np.zeros(count, bool)
+
+    def seek_tails(mask: Mask) -> None:
+        some = reads.select(np.flatnonzero(mask))
+        tail[mask] = adaptation.tails(_native.end_runs(some.texts, how))
+
     if primers:
         primer = primers(reads, how)
-    settled = (np.abs(primer) >= SETTLED_BITS) & isinstance(model, BundledModel)
+    if primers and isinstance(model, BundledModel):
+        has_primers = np.abs(primer) >= TELLING_BITS
+        seek_tails(has_primers & (np.abs(primer) < SETTLED_BITS))
+        settled = has_primers & (np.abs(primer + tail) >= SETTLED_BITS)
     asked = np.flatnonzero(~settled)
     found = own_evidence(reads.select(asked), model, adaptation.kind_shares, how)
     sequence[asked], words[asked], is_marker[asked] = found.sequence, found.words, found.is_marker
     if not isinstance(model, MarkovChain):
         # Marker genes have no tails, but many have runs of their own.
-        others = np.flatnonzero(~is_marker & ~settled)
-        tail[others] = adaptation.tails(_native.end_runs(reads.select(others).texts, how))
+        tail[is_marker] = 0
+        seek_tails(~is_marker & ~settled)
 
     trusted = doubted(sequence, adaptation.doubt)
     # The reads without ends may be of another library, unless all run one way.

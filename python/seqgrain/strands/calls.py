@@ -36,9 +36,9 @@ class StrandCalls(Tabular, Writable):
         strand: +1 for sense, -1 for antisense, 0 for undecided.
         probability: Of sense, calibrated.
         log_odds: In bits; the sum of the next four. A chain's are its raw log S/R.
-        sequence_log_odds: The model's own part, from the sequence. With the bundled model, this
-            and the next are 0 for a read whose primers settle it.
-        tail_log_odds: The part from a poly(A) tail.
+        sequence_log_odds: The model's own part, from the sequence. The bundled model is not asked
+            about a read whose ends settle it, and gives 0.
+        tail_log_odds: The part from a poly(A) tail, which is not sought if primers are enough.
         pool_log_odds: The part from overlapping reads.
         library_log_odds: The part from primers and from the library's direction, less any of the
             model's part that the library gives reason to doubt.
