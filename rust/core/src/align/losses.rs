@@ -37,6 +37,15 @@ pub(super) struct Tariffs {
     pub spared: f64,
 }
 
+impl Tariffs {
+    /// The `loss` of a path through all these letters, as each tariff accounts for it.
+    #[inline]
+    pub fn amounts(&self, loss: f64, [target, query]: [&[u8]; 2]) -> Amounts {
+        let deleted = (target.len() as isize - query.len() as isize) as f64;
+        self.moved.map(|moved| loss + moved * deleted)
+    }
+}
+
 /// What is taken off the charges for each end. A local alignment's can spoil a seed for less.
 pub(super) fn refund(mode: Mode, charge: f64) -> f64 {
     if mode.local { charge } else { 0.0 }
@@ -96,8 +105,7 @@ impl Losses {
                     - scoring.score(target[0], query[0])
             }
         };
-        let deleted = (target.len() as isize - query.len() as isize) as f64;
-        tariffs.moved.map(|moved| loss + moved * deleted)
+        tariffs.amounts(loss, letters)
     }
 
     /// The least that an inserted letter loses, and a deleted one.

@@ -79,11 +79,11 @@ impl Prover<'_> {
     /// Whether the seeds show that no alignment in `span` scores as much as `goal`.
     pub fn rules_out(&self, span: &Span, mode: Mode, goal: f64) -> bool {
         let (letters, losses) = (self.pair.codes(span), self.losses(mode));
-        let mut allowed = losses.shares(letters) - goal;
-        let seeds =
-            self.seeds(span, Band::proving(letters, self.scoring, mode, goal), mode, allowed);
-        let charge = losses.tariffs(self.pair.highest, mode, seeds.shortest).charge[EVEN];
-        allowed += 2.0 * refund(mode, charge);
+        let loss = losses.shares(letters) - goal;
+        let seeds = self.seeds(span, Band::proving(letters, self.scoring, mode, goal), mode, loss);
+        let tariffs = losses.tariffs(self.pair.highest, mode, seeds.shortest);
+        let charge = tariffs.charge[EVEN];
+        let mut allowed = tariffs.amounts(loss, letters)[EVEN] + 2.0 * refund(mode, charge);
         let (mut edge, step) = (span.query.start, seeds.shortest);
         dispatch!(self.level, simd => {
             while allowed >= 0.0 && allowed < charge * ((span.query.end.saturating_sub(edge)) / step) as f64 {

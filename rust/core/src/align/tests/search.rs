@@ -114,3 +114,24 @@ fn a_search_gives_the_best_of_all_pairs() {
     }
     assert!(hits > 1000);
 }
+
+/// A search finds its rivals in an order that depends on the threads, so ties are tried here.
+#[test]
+fn a_rival_never_rules_out_a_pair_that_equals_it() {
+    for case in cases(3000) {
+        let random = &mut Stream::new(9, case);
+        let mode = pick(random, &[Mode::GLOBAL, Mode::GLOBAL, Mode::SEMIGLOBAL, Mode::LOCAL]);
+        let scoring = match random.below(2) {
+            0 => kernels::random_scoring(random, 5),
+            _ => random_scoring(random, mode),
+        };
+        let length = pick(random, &[12, 40, 100]);
+        let ancestors = [hostile_text(random, length)];
+        let pair = family(random, &ancestors, 2);
+        let rivals = [reference::align(&pair[0], &pair[1], &scoring, mode, None).score];
+        let aligner =
+            Aligner { traceback: false, rivals: Some(&rivals), ..Aligner::new(&scoring, mode) };
+        let found = aligner.align(&pair[0], &pair[1], &Monitor::default()).unwrap();
+        assert_eq!(found.score, rivals[0], "case {case}");
+    }
+}
