@@ -76,8 +76,8 @@ mod tests {
 
     #[test]
     fn modifications_move_to_the_other_strand() {
-        let header = "r x\tML:B:C,1,2,3,4,5\tMM:Z:C+mh?,1,0;A+17596.,0;T+g; TS:A:-";
-        let expected = "r x\tML:B:C,3,4,1,2,5\tMM:Z:G-mh?,2,0;T-17596.,1;A-g; TS:A:+";
+        let header = "r x\tML:B:C,1,2,3,4,5\tMM:Z:C+mh?,1,0;A+17596.,0;T+g;\tTS:A:-";
+        let expected = "r x\tML:B:C,3,4,1,2,5\tMM:Z:G-mh?,2,0;T-17596.,1;A-g;\tTS:A:+";
         assert_eq!(turned(header, "CCACCAc").unwrap(), expected);
         assert_eq!(turned(expected, "gTGGTGG").unwrap(), header);
         assert!(turned(header, "CCA").unwrap_err().contains("does not fit its 3 letters"));
