@@ -38,10 +38,10 @@ class Caller:
             yield fragments, self.calls(fragments, evidence)
 
     def _checked(self, fragments: Fragments) -> Borrowed:
-        fragments.reads.expect(DNA, "orienting")
-        fragments.check_names()
         if self.pool or not isinstance(self.model, MarkovChain):
             _native.check_read_lengths(fragments.reads.texts)
+        fragments.reads.expect(DNA, "orienting")
+        fragments.check_names()
         return fragments.as_first_reads()
 
     def calls(self, fragments: Fragments, evidence: Evidence) -> StrandCalls:

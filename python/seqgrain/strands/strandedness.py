@@ -216,8 +216,8 @@ def infer_strandedness(
     how = workers(threads)
     caller = Caller(model=resolve_model(model), pool=False, confidence=CONFIDENCE, how=how)
     fragments = _first_fragments(reads, mates, threads)
-    fragments.reads.expect(DNA, "strandedness")
     _native.check_read_lengths(fragments.reads.texts)
+    fragments.reads.expect(DNA, "strandedness")
     # In a sorted BAM file mates are apart. A file of second reads alone is taken as single reads.
     has_both = bool((fragments.numbers == 1).any() and (fragments.numbers == 2).any())
     as_first_reads = turned(fragments.reads, (fragments.numbers == 2) & has_both)
