@@ -67,7 +67,7 @@ class Summary(Writable):
         library = max(self.libraries, key=lambda own: own.stop - own.start, default=None)
         advice = []
         if self.reasons["too short"] > self.undecided / 2:
-            return ["Most reads are too short to score, or are not of the letters ACGT and U."]
+            return ["Most undecided reads are too short to score, or are not of ACGT and U."]
         if library is None:
             advice.append("Primers and tails are learnt only by a codon model that may adapt.")
         elif self.total < FEWEST_READS:
