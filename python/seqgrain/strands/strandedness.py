@@ -16,7 +16,8 @@ from ..files import sources
 from ..files.formats import PathLike
 from ..files.left_out import NOTHING, LeftOut
 from ..files.sources import Files, SequenceSource
-from .adaptation import Adaptation, own_evidence, weigh
+from .adaptation import Adaptation, weigh
+from .bundled import BundledModel
 from .codon import StrandModel
 from .deciding import Caller
 from .evidence import Mask
@@ -146,7 +147,9 @@ def _prepared(reads: Borrowed, caller: Caller) -> tuple[Borrowed, Adaptation]:
     sample, alone = _sample(reads), Adaptation(tails=WITHOUT_TAILS)
     if len(sample) < FEWEST_READS:
         return reads, alone
-    is_marker = own_evidence(sample, caller.model, None, caller.how).is_marker
+    is_marker = np.zeros(len(sample), bool)
+    if isinstance(caller.model, BundledModel):
+        is_marker = caller.model.survey(sample, caller.how).markers != 0
     others = sample.select(np.flatnonzero(~is_marker))
     inserts = CommonEnds.of(others).inserts(reads) if is_marker.mean() < 0.5 else reads
     if isinstance(caller.model, MarkovChain):
