@@ -10,7 +10,7 @@ from .._arrays import Floats, Integers
 from .._work import Workers
 from ..data.reading_sequences import Borrowed
 from .bundled import BundledModel
-from .coding import NON_CODING_DOUBT, doubted
+from .coding import doubted, is_non_coding
 from .codon import StrandModel
 from .evidence import Mask, ReadEvidence
 from .markov import MarkovChain
@@ -109,5 +109,5 @@ def weigh(reads: Borrowed, model: Model, adaptation: Adaptation, how: Workers) -
         prior=np.full(count, adaptation.prior),
         words=words,
         is_marker=is_marker,
-        is_non_coding=~is_marker & (adaptation.doubt > NON_CODING_DOUBT / 2),
+        is_non_coding=~is_marker & is_non_coding(adaptation.doubt),
     )

@@ -26,6 +26,11 @@ TESTS = {0.5: (0.35, 0.45), 0.75: (0.5, 0.6)}
 LEAST_MEDIAN = 14.0
 
 
+def is_non_coding(doubt: float) -> bool:
+    """Whether a library with this doubt is reported as non-coding."""
+    return doubt > NON_CODING_DOUBT / 2
+
+
 def doubted(bits: Floats, doubt: float) -> Floats:
     """The log-odds that are left in a library where strong evidence misleads so often."""
     if not doubt:

@@ -12,7 +12,7 @@ from ..data.reading_sequences import Borrowed
 from .adaptation import TELLING_BITS, Adaptation, Model, own_evidence
 from .agreement import agreement
 from .bundled import BundledModel
-from .coding import NON_CODING_DOUBT, doubted, noise_index
+from .coding import doubted, is_non_coding, noise_index
 from .evidence import ReadEvidence
 from .genes import Genes
 from .library import ENOUGH_GENES, FEWEST_READS, Library
@@ -135,7 +135,7 @@ def _learn_evidence(
     shows_direction = prior or weights @ (np.abs(bits) >= TELLING_BITS) >= ENOUGH_GENES
     library = Library(
         noisy=noise_index(found, genes.weights) >= NOISY_INDEX if shows_noise else None,
-        non_coding=None if doubt is None else doubt > NON_CODING_DOUBT / 2,
+        non_coding=None if doubt is None else is_non_coding(doubt),
         tail_share=None if tails.share is None else round(tails.share, 3),
         primer_share=round(float(np.abs(votes).mean()), 3) if primer_bits else 0.0,
         primer_5=primers.spelled(1) if primer_bits else "",

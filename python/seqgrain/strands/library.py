@@ -69,8 +69,7 @@ def joined(earlier: Library, later: Library) -> Library | None:
     is_long = min(own.stop - own.start for own in (earlier, later)) >= LONG_RUN
     both = zip(traits(earlier), traits(later), strict=True)
     is_alike = all(one == other or (is_long and None in (one, other)) for one, other in both)
-    primers = (earlier.primer_5, later.primer_5), (earlier.primer_3, later.primer_3)
-    has_one_kit = any(shares_a_word(*pair) for pair in primers if any(pair)) or not any(
-        map(any, primers)
-    )
+    ends = (earlier.primer_5, later.primer_5), (earlier.primer_3, later.primer_3)
+    with_primers = [end for end in ends if any(end)]
+    has_one_kit = not with_primers or any(shares_a_word(*end) for end in with_primers)
     return replace(earlier, stop=later.stop) if is_alike and has_one_kit else None
